@@ -1,0 +1,32 @@
+# Each folder lists its own targets in its Makefile.inc, and its dependencies in its configure.m4.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(top_srcdir) \
+	-DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"' -DSYSCONFDIR='"$(sysconfdir)"'
+AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
+	-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+AM_LDFLAGS = -Wl,--gc-sections,--as-needed,-z,relro,-z,now
+
+# Shared objects that are loaded by path, so they need neither libtool nor a soname.
+loadabledir = $(pkglibdir)
+loadable_PROGRAMS =
+
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES =
+EXTRA_PROGRAMS =
+EXTRA_DIST = docs scripts tests
+BUILT_SOURCES =
+CLEANFILES =
+
+# The include paths of all folders' dependencies, for clang-tidy.
+LINT_CPPFLAGS = $(CMOCKA_CFLAGS)
+
+include common/Makefile.inc
+include tests/unit/Makefile.inc
+
+.PHONY: test-programs print-lint-flags
+test-programs: all
+	$(MAKE) $(check_PROGRAMS)
+
+print-lint-flags:
+	@printf '%s\n' -I. $(DEFS) $(AM_CPPFLAGS) $(LINT_CPPFLAGS)

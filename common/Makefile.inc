@@ -1,0 +1,7 @@
+noinst_LIBRARIES += common/libcommon.a
+common_libcommon_a_SOURCES = \
+	common/activity.c common/activity.h \
+	common/error.c common/error.h \
+	common/rankset.c common/rankset.h \
+	common/task.c common/task.h \
+	common/util.h

@@ -1,0 +1,113 @@
+/* Reads a raw file: all that one rank of one step has measured so far. The file may be in use, or
+ * left by processes that were killed; its layout is in raw_format.h. Times are nanoseconds. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/activity.h"
+#include "common/error.h"
+#include "common/task.h"
+
+/* A raw file's name ends in this. */
+#define RAW_SUFFIX ".raw"
+#define RAW_BUILD_ID_MAX 32
+#define RAW_CPU_WORDS 16
+
+struct raw_module {
+    const char *path; /* absolute, or "[vdso]" */
+    uint8_t build_id[RAW_BUILD_ID_MAX];
+    uint32_t build_id_size;
+    /* These identify a file that has no build id; 0 when it could not be examined. */
+    uint64_t file_size, file_mtime;
+};
+
+/* Values of raw_context.module that are no module. */
+#define RAW_UNSAMPLED UINT32_C(0xffffffff) /* a root: CPU time that no sample stands for */
+#define RAW_TRUNCATED UINT32_C(0xfffffffe) /* a root: above the frames of a path that lacks its start */
+#define RAW_ANONYMOUS UINT32_C(0xfffffffd) /* generated code, in no module */
+
+#define RAW_NO_PARENT UINT32_MAX
+
+/* A node of the calling-context tree. Parents come before their children. The collector's own
+ * frames are left out. Equal modules, and so equal siblings, can occur more than once. */
+struct raw_context {
+    uint32_t parent;
+    uint32_t module;
+    /* As in the module's ELF file, and inside the instruction that was running: for a caller, its
+     * return address less one. */
+    uint64_t address;
+};
+
+/* Exclusive CPU time. Together the values are the rank's whole CPU time. */
+struct raw_value {
+    uint32_t context, thread;
+    uint64_t cpu_time;
+};
+
+/* A slot, which threads and processes that never ran at the same time share. Thread 0 is the
+ * rank's first. Placement is that of its latest thread. */
+struct raw_thread {
+    uint64_t samples;
+    uint64_t preemptions; /* involuntary context switches */
+    uint32_t cpu_count;   /* CPUs that it may run on; 0 when unknown */
+    uint32_t first_cpu;   /* the lowest of them */
+};
+
+/* Sampled CPU time between the instants `start` and `start + 2^shift` since the epoch; start is a
+ * multiple of 2^shift, so bins of all ranks nest exactly. Later bins are wider: none is wider than
+ * a 64th of the rank's life or 2^RAW_MIN_SHIFT, whichever is more. A sample is ACTIVITY_MPI when
+ * any frame is, and ACTIVITY_OPENMP when the runtime itself was running. */
+#define RAW_MIN_SHIFT 24
+struct raw_bin {
+    uint64_t start;
+    uint32_t shift;
+    enum activity activity;
+    uint64_t cpu_time;
+};
+
+/* Elapsed time for which the rank kept `cores` (1 or more) cores busy outside the OpenMP runtime,
+ * judged over windows of a few samples. The rest of its life it kept less than half a core busy. */
+struct raw_busy {
+    uint32_t cores;
+    uint64_t elapsed;
+};
+
+/* What went wrong while measuring; raw_trouble_text describes each bit. */
+enum raw_trouble {
+    RAW_TROUBLE_BUDGET = 1 << 0,
+    RAW_TROUBLE_DISK_FULL = 1 << 1,
+    RAW_TROUBLE_NO_UNWINDER = 1 << 2,
+    RAW_TROUBLE_NO_TIMER = 1 << 3,
+    RAW_TROUBLE_RATE = 1 << 4,
+};
+
+struct raw {
+    struct task task;
+    const char *program; /* path of the executable that had the most samples, or else of the first */
+    uint32_t rate;       /* as asked for */
+    uint32_t troubles;
+    bool finished;        /* its first process exited; if not, it was killed or still runs */
+    uint64_t start, end;  /* since the epoch; end is the last sign of life */
+    uint64_t kernel_time; /* the part of the CPU time that was spent in the kernel */
+    uint64_t max_rss;     /* bytes, of its largest process; 0 when unknown */
+    uint64_t processes, threads_started;
+    uint64_t cpus[RAW_CPU_WORDS]; /* bit mask of the CPUs that any of its threads could run on */
+
+    size_t module_count, context_count, value_count, thread_count, bin_count, busy_count;
+    struct raw_module *modules;
+    struct raw_context *contexts;
+    struct raw_value *values;
+    struct raw_thread *threads;
+    struct raw_bin *bins;
+    struct raw_busy *busy;
+};
+
+/* Reads the file `name` in the folder `directory_fd`. Anything damaged is refused whole. */
+struct raw *raw_read(int directory_fd, const char *name, struct error *error);
+struct raw *raw_parse(const void *bytes, size_t size, struct error *error);
+void raw_free(struct raw *raw);
+
+/* For one bit of raw.troubles: a phrase for the report, with the remedy. NULL for an unknown bit. */
+const char *raw_trouble_text(uint32_t trouble);
