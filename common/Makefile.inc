@@ -2,6 +2,9 @@ noinst_LIBRARIES += common/libcommon.a
 common_libcommon_a_SOURCES = \
 	common/activity.c common/activity.h \
 	common/error.c common/error.h \
+	common/figures.h \
+	common/nearest.c common/nearest.h \
+	common/printable.c common/printable.h \
 	common/rankset.c common/rankset.h \
 	common/task.c common/task.h \
 	common/util.h

@@ -1,0 +1,18 @@
+bin_PROGRAMS += rankprof
+rankprof_SOURCES = cli/main.c cli/cli.c cli/cli.h
+
+# The subcommands, one a line: rankprof_SOURCES += cli/NAME.c
+
+# Each folder's library comes before those that it uses.
+rankprof_LDADD =
+# job/
+
+# report/
+
+# reducer/
+
+# database/
+
+# policy/
+
+rankprof_LDADD += common/libcommon.a
