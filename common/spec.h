@@ -1,0 +1,68 @@
+/* The profile: what a user writes after --profile=, such as "hotspots,rank=0-3,7". docs/profile.md
+ * gives the syntax. A parsed profile is a plain value that holds no pointers. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/error.h"
+
+#define SPEC_TEXT_SIZE 8192 /* holds any profile, as typed or as spec_format writes it */
+#define SPEC_LIST_SIZE 1536
+#define SUMMARY_RATE 10
+
+enum analysis {
+    ANALYSIS_HOTSPOTS = 1 << 0,
+    ANALYSIS_SUMMARY = 1 << 1,
+    ANALYSIS_WALLCLOCK = 1 << 2,
+    ANALYSIS_COUNTERS = 1 << 3,
+    ANALYSIS_EVENTS = 1 << 4,
+    ANALYSIS_MPI = 1 << 5,
+    ANALYSIS_IO = 1 << 6,
+    ANALYSIS_MEMORY = 1 << 7,
+    ANALYSIS_OPENMP = 1 << 8,
+    ANALYSIS_SYSTEM = 1 << 9,
+};
+
+struct spec {
+    bool off; /* when set, all else is zero */
+    bool shared;
+    bool quiet;
+    unsigned analyses;          /* enum analysis; at least one */
+    uint32_t rate;              /* as typed, or 0; spec_rate gives the one to use */
+    char ranks[SPEC_LIST_SIZE]; /* a rank set, or "" for all */
+    char nodes[SPEC_LIST_SIZE]; /* for spec_selects_node, or "" for all */
+    char out[PATH_MAX];         /* as typed, or "" */
+};
+
+struct spec_presets {
+    /* Sets *text to the profile saved under the name, or to NULL when there is none. */
+    int (*find)(void *context, const char *name, const char **text, struct error *error);
+    /* The names that a misspelt item is compared with: NULL after the last. */
+    const char *(*name)(void *context, size_t index);
+    void *context;
+};
+
+/* presets may be NULL. policy_decide and policy_parse_profile supply the site's and the user's. */
+int spec_parse(struct spec *spec, const char *text, const struct spec_presets *presets, struct error *error);
+
+/* Writes the one spelling that parses to the same profile without presets. */
+void spec_format(const struct spec *spec, char text[SPEC_TEXT_SIZE]);
+
+/* Samples in a second: the value for ENV_RATE. */
+uint32_t spec_rate(const struct spec *spec);
+
+/* index is the node's place in the step. A name matches with or without its domain. */
+bool spec_selects_node(const struct spec *spec, const char *name, uint32_t index);
+
+/* Whether the text is made only of the keywords of Slurm's own --profile, and so is Slurm's. */
+bool spec_belongs_to_slurm(const char *text);
+
+/* Refuses a name that a profile could not spell, or that would shadow a keyword. */
+int spec_check_preset_name(const char *name, struct error *error);
+
+/* Between an analysis and its keyword ("events" stands for EVENT@PERIOD); 0 for any other word. */
+unsigned spec_analysis_named(const char *name);
+const char *spec_analysis_name(enum analysis analysis);
