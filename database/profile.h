@@ -69,7 +69,8 @@ struct profile_step {
     /* The rest is derived. */
     const char *name;    /* short, unique and fit to type: "0", "batch", "mpirun-1" */
     const char *program; /* path of the program that used the most CPU time */
-    uint64_t start, end, cpu_time;
+    uint64_t start, end;
+    double cpu_time;
     uint32_t first_rank, rank_count; /* its rows of profile.ranks */
     uint32_t first_lost, lost_count; /* its rows of profile.lost */
 };
@@ -195,7 +196,8 @@ struct profile {
     struct profile_note *notes;
     struct profile_step *steps;
     struct profile_rank *ranks;
-    uint32_t *lost; /* ranks that were to be measured and left nothing; ascending within a step */
+    uint32_t *reading_order; /* the rows of ranks, in the order in which the file holds their details */
+    uint32_t *lost;          /* ranks that were to be measured and left nothing; ascending within a step */
     struct profile_metric *metrics;
 
     size_t module_count, function_count, site_count, location_count, context_count, point_count;
@@ -228,6 +230,7 @@ struct profile_value {
 /* As struct raw_thread. Thread 0 is the rank's first. */
 struct profile_thread {
     uint64_t cpu_time, samples, preemptions;
+    uint64_t activity_time[ACTIVITY_COUNT]; /* the rest of cpu_time is unsampled */
     uint32_t cpu_count, first_cpu;
 };
 
@@ -262,6 +265,6 @@ struct profile_details {
 #define READ_ALL ((1U << DETAIL_COUNT) - 1)
 
 /* Reads the `wanted` tables of a row of profile.ranks; the others come back empty. The rows belong
- * to the profile and last until the next call or tally. Going through ranks in order is fastest. */
+ * to the profile and last until the next call or tally. For many ranks, follow profile.reading_order. */
 int profile_read_rank(struct profile *profile, size_t row, unsigned wanted, struct profile_details *details,
                       struct error *error);

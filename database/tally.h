@@ -20,7 +20,8 @@ bool selection_has_rank(const struct selection *selection, const struct profile_
 
 /* In the metric's own unit. Ties go to the lowest rank, then the lowest thread. */
 struct statistic {
-    uint64_t sum, min, max;
+    double sum; /* rounded once from the exact sum: 100,000 cores fill 64 bits in two days */
+    uint64_t min, max;
     double mean, stddev;             /* of the population */
     double cv;                       /* NAN where the mean is 0 */
     uint32_t min_rank, max_rank;     /* true ranks, not rows */
@@ -40,7 +41,7 @@ struct tally *tally_functions(struct profile *profile, const struct selection *s
 struct tally *tally_contexts(struct profile *profile, const struct selection *selection, struct error *error);
 
 /* The exclusive sum for each row of profile.points: enough for any view that needs no spread. */
-uint64_t *tally_points(struct profile *profile, const struct selection *selection, struct error *error);
+double *tally_points(struct profile *profile, const struct selection *selection, struct error *error);
 
 /* Any other view: a forest of the caller's own, whose vertices are labelled with groups. A point's
  * value is exclusive to the group of its vertex, and inclusive, once, to each group from there up to
@@ -57,7 +58,7 @@ struct grouping {
 struct tally *tally_groups(struct profile *profile, const struct selection *selection,
                            const struct grouping *grouping, struct error *error);
 
-/* Calls `visit` for each member of the population, in order, with its own amounts for every group:
+/* Calls `visit` for each member of the population, in any order, with its own amounts for every group:
  * for the spread of a function over ranks. `thread` is 0 unless the selection is over threads. */
 typedef void tally_visitor(void *argument, const struct profile_rank *rank, uint32_t thread,
                            const uint64_t *exclusive, const uint64_t *inclusive);
