@@ -22,6 +22,7 @@ CLEANFILES =
 LINT_CPPFLAGS = $(CMOCKA_CFLAGS)
 
 include common/Makefile.inc
+include report/Makefile.inc
 include cli/Makefile.inc
 include tests/unit/Makefile.inc
 

@@ -1,5 +1,5 @@
 bin_PROGRAMS += rankprof
-rankprof_SOURCES = cli/main.c cli/cli.c cli/cli.h
+rankprof_SOURCES = cli/main.c cli/cli.c cli/cli.h cli/progress.c cli/progress.h
 
 # The subcommands, one a line: rankprof_SOURCES += cli/NAME.c
 
@@ -8,6 +8,7 @@ rankprof_LDADD =
 # job/
 
 # report/
+rankprof_LDADD += report/libreport.a $(REPORT_LIBS)
 
 # reducer/
 
@@ -15,4 +16,4 @@ rankprof_LDADD =
 
 # policy/
 
-rankprof_LDADD += common/libcommon.a
+rankprof_LDADD += common/libcommon.a -lpthread

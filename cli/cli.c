@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/progress.h"
 #include "common/nearest.h"
 #include "common/printable.h"
 
@@ -14,6 +15,7 @@ static const struct command *running;
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
 {
+    progress_end();
     char line[4096];
     vsnprintf(line, sizeof line, format, arguments);
     fprintf(stderr, "rankprof: %s\n", printable(line));
@@ -89,5 +91,7 @@ int cli_option(int argc, char **argv, const char *letters, const struct option *
 int cli_run(const struct command *command, int argc, char **argv)
 {
     running = command;
-    return command->run(argc, argv);
+    int status = command->run(argc, argv);
+    progress_end();
+    return status;
 }

@@ -43,7 +43,7 @@ struct report_headline {
 };
 
 /* Analyses a resolved profile once for all that follows. The profile and settings must outlive it. */
-struct report *report_create(const struct profile *profile, const struct report_settings *settings,
+struct report *report_create(struct profile *profile, const struct report_settings *settings,
                              struct error *error);
 void report_free(struct report *report);
 
@@ -53,3 +53,12 @@ int report_write_text(struct report *report, FILE *out, struct error *error);
 int report_write_html(struct report *report, FILE *out, struct error *error);
 
 void report_headline(const struct report *report, struct report_headline *headline);
+
+/* An element of a job array. One whose profile cannot be read is listed with the reason. */
+struct report_element {
+    const char *name; /* its index */
+    const char *path; /* of its profile.h5 */
+};
+
+/* The report of an array's folder: its elements side by side, outliers first. */
+int report_write_array(const struct report_element *elements, size_t count, FILE *out, struct error *error);

@@ -1,0 +1,2 @@
+PKG_CHECK_MODULES([JANSSON], [jansson])
+PKG_CHECK_MODULES([ZLIB], [zlib])

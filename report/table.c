@@ -1,0 +1,117 @@
+#include "report/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct table *table_create(struct pool *pool, const char *name, const struct column *columns)
+{
+    struct table *table = POOL_NEW(pool, struct table, 1);
+    table->pool = pool;
+    table->name = name;
+    table_add_columns(table, columns);
+    return table;
+}
+
+void table_add_column(struct table *table, const char *name, enum unit unit)
+{
+    *POOL_APPEND(table->pool, table->columns, table->column_count) = (struct column){name, unit};
+}
+
+void table_add_columns(struct table *table, const struct column *columns)
+{
+    for (; columns && columns->name; columns++)
+        table_add_column(table, columns->name, columns->unit);
+}
+
+void table_text(struct table *table, const char *text)
+{
+    POOL_APPEND(table->pool, table->cells, table->cell_count)->text = text && *text ? text : NULL;
+}
+
+void table_number(struct table *table, double number)
+{
+    POOL_APPEND(table->pool, table->cells, table->cell_count)->number = isfinite(number) ? number : NAN;
+}
+
+void table_note(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *note = pool_vprintf(table->pool, format, arguments);
+    va_end(arguments);
+    *POOL_APPEND(table->pool, table->notes, table->note_count) = note;
+}
+
+void table_attach(struct table *record, struct table *part)
+{
+    *POOL_APPEND(record->pool, record->parts, record->part_count) = part;
+}
+
+size_t table_rows(const struct table *table)
+{
+    return table->column_count ? table->cell_count / table->column_count : 0;
+}
+
+union cell *table_row(const struct table *table, size_t row)
+{
+    return &table->cells[row * table->column_count];
+}
+
+int table_find(const struct table *table, const char *column)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!strcmp(table->columns[i].name, column))
+            return (int)i;
+    return -1;
+}
+
+const char *table_text_at(const struct table *table, size_t row, const char *column)
+{
+    int index = table_find(table, column);
+    return index < 0 ? NULL : table_row(table, row)[index].text;
+}
+
+double table_number_at(const struct table *table, size_t row, const char *column)
+{
+    int index = table_find(table, column);
+    return index < 0 ? NAN : table_row(table, row)[index].number;
+}
+
+struct sort_key {
+    double value;
+    size_t row;
+};
+
+static int compare_keys(const void *left, const void *right)
+{
+    const struct sort_key *a = left, *b = right;
+    if (a->value != b->value)
+        return a->value > b->value ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+void table_sort(struct table *table, const char *column)
+{
+    size_t rows = table_rows(table), row_size = table->column_count * sizeof(union cell);
+    int index = table_find(table, column);
+    if (rows < 2 || index < 0)
+        return;
+    struct pool *scratch = pool_create();
+    struct sort_key *keys = POOL_NEW(scratch, struct sort_key, rows);
+    for (size_t row = 0; row < rows; row++) {
+        double value = table_row(table, row)[index].number;
+        keys[row] = (struct sort_key){isnan(value) ? -INFINITY : value, row};
+    }
+    qsort(keys, rows, sizeof *keys, compare_keys);
+    char *unsorted = memcpy(pool_array(scratch, rows, row_size), table->cells, rows * row_size);
+    for (size_t row = 0; row < rows; row++)
+        memcpy(table_row(table, row), unsorted + keys[row].row * row_size, row_size);
+    pool_free(scratch);
+}
+
+void table_truncate(struct table *table, size_t rows)
+{
+    if (rows < table_rows(table))
+        table->cell_count = rows * table->column_count;
+}
