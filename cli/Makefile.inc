@@ -15,5 +15,6 @@ rankprof_LDADD += report/libreport.a $(REPORT_LIBS)
 # database/
 
 # policy/
+rankprof_LDADD += policy/libpolicy.a $(CONFUSE_LIBS)
 
 rankprof_LDADD += common/libcommon.a -lpthread

@@ -4,7 +4,9 @@ common_libcommon_a_SOURCES = \
 	common/error.c common/error.h \
 	common/figures.h \
 	common/nearest.c common/nearest.h \
+	common/nodeset.c common/nodeset.h \
 	common/printable.c common/printable.h \
 	common/rankset.c common/rankset.h \
+	common/spec.c common/spec.h \
 	common/task.c common/task.h \
 	common/util.h

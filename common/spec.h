@@ -9,7 +9,7 @@
 
 #include "common/error.h"
 
-#define SPEC_TEXT_SIZE 8192 /* holds any profile, as typed or as spec_format writes it */
+#define SPEC_TEXT_SIZE 12288 /* holds any profile, as typed or as spec_format writes it */
 #define SPEC_LIST_SIZE 1536
 #define SUMMARY_RATE 10
 

@@ -1,0 +1,15 @@
+/* Saved profiles: the site's, and behind them the user's own. */
+#pragma once
+
+#include <confuse.h>
+#include <sys/types.h>
+
+#include "common/spec.h"
+
+#define NO_USER ((uid_t)-1)
+
+/* The `preset` section, for the table of a file's keys. */
+cfg_opt_t presets_section(void);
+
+/* site may be NULL. The user's file is opened only for an item that nothing else explains. */
+int presets_parse(cfg_t *site, uid_t user, const char *text, struct spec *spec, struct error *error);

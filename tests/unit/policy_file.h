@@ -1,0 +1,61 @@
+/* A scratch folder with a policy file in it, for the tests of policy/. */
+#pragma once
+
+#include "tests/unit/unit.h"
+
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "policy/policy.h"
+
+static char scratch[] = "/tmp/rankprof-test-XXXXXX";
+
+static inline int enter_scratch(void **state)
+{
+    (void)state;
+    umask(022);
+    return mkdtemp(scratch) ? setenv("HOME", scratch, 1) : -1;
+}
+
+static inline int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+static inline int leave_scratch(void **state)
+{
+    (void)state;
+    return nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static inline const char *in_scratch(const char *name)
+{
+    static char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", scratch, name);
+    return path;
+}
+
+static inline const char *write_file(const char *name, const char *text)
+{
+    const char *path = in_scratch(name);
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(text, file);
+    assert_int_equal(fclose(file), 0);
+    return path;
+}
+
+static inline struct policy *policy_from(const char *text)
+{
+    struct error error;
+    struct policy *policy = policy_load(write_file("rankprof.conf", text), &error);
+    if (!policy) {
+        fail_msg("%s", error.text);
+        abort();
+    }
+    return policy;
+}
