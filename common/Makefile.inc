@@ -2,6 +2,9 @@ noinst_LIBRARIES += common/libcommon.a
 common_libcommon_a_SOURCES = \
 	common/activity.c common/activity.h \
 	common/error.c common/error.h \
+	common/facts.c common/facts.h \
+	common/files.c common/files.h \
+	common/process.c common/process.h \
 	common/figures.h \
 	common/nearest.c common/nearest.h \
 	common/nodeset.c common/nodeset.h \

@@ -1,46 +1,90 @@
 #include "common/task.h"
 
 #include <errno.h>
-#include <stdbool.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "common/rankset.h"
 #include "common/util.h"
 
-static const struct launcher {
+enum launcher_kind {
+    NO_LAUNCHER,
+    MPIRUN,    /* begins a step */
+    DAEMON,    /* starts the ranks of an mpirun on one node */
+    SRUN,      /* begins a step, or starts an mpirun's daemons */
+    SUBMITTER, /* begins another job */
+    OURSELVES,
+};
+
+static const struct {
     const char *name;
-    bool begins_step; /* as opposed to a daemon that starts another launcher's ranks */
+    enum launcher_kind kind;
 } launchers[] = {
-    {"mpirun", true},         {"mpiexec", true},
-    {"mpirun.openmpi", true}, {"mpiexec.openmpi", true},
-    {"mpirun.mpich", true},   {"mpiexec.mpich", true},
-    {"mpiexec.hydra", true},  {"orterun", true},
-    {"prterun", true},        {"aprun", true},
-    {"srun", false},          {"orted", false},
-    {"prted", false},         {"hydra_pmi_proxy", false},
-    {"pmi_proxy", false},     {"hydra_bstrap_proxy", false},
+    {"mpirun", MPIRUN},
+    {"mpiexec", MPIRUN},
+    {"mpirun.openmpi", MPIRUN},
+    {"mpiexec.openmpi", MPIRUN},
+    {"mpirun.mpich", MPIRUN},
+    {"mpiexec.mpich", MPIRUN},
+    {"mpiexec.hydra", MPIRUN},
+    {"mpirun_rsh", MPIRUN},
+    {"orterun", MPIRUN},
+    {"oshrun", MPIRUN},
+    {"prterun", MPIRUN},
+    {"prte", MPIRUN},
+    {"aprun", MPIRUN},
+    {"orted", DAEMON},
+    {"prted", DAEMON},
+    {"hydra_pmi_proxy", DAEMON},
+    {"hydra_bstrap_proxy", DAEMON},
+    {"pmi_proxy", DAEMON},
+    {"mpispawn", DAEMON},
+    {"srun", SRUN},
+    {"sbatch", SUBMITTER},
+    {"salloc", SUBMITTER},
+    {"qsub", SUBMITTER},
+    {"rankprof", OURSELVES},
 };
 
 /* Most specific first: a launcher's daemons pass on the variables of whatever started them. */
 static const struct {
     const char *rank, *size;
+    bool needs_srun;
 } rank_variables[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"PALS_RANKID", "PMI_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"},
-    {"PMIX_RANK", "PMI_SIZE"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", false},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", false},
+    {"PALS_RANKID", "PMI_SIZE", false},
+    {"ALPS_APP_PE", "PMI_SIZE", false},
+    {"PMI_RANK", "PMI_SIZE", false}, /* MPICH and Intel MPI */
+    {"SLURM_PROCID", "SLURM_NTASKS", true},
+    {"PMIX_RANK", "PMI_SIZE", false},
 };
 
-static const struct launcher *find_launcher(void)
+const char *const task_instructions[] = {
+    ENV_SPOOL, ENV_SPOOL_BY_HOST, ENV_RATE, ENV_RANKS,     ENV_NODE_MARK,
+    ENV_SKIP,  ENV_BUDGET,        ENV_TASK, ENV_SCHEDULED, NULL,
+};
+
+static enum launcher_kind launcher_kind(const char *program)
 {
+    const char *name = basename(program);
     for (size_t i = 0; i < ARRAY_SIZE(launchers); i++)
-        if (strcmp(program_invocation_short_name, launchers[i].name) == 0)
-            return &launchers[i];
-    return NULL;
+        if (strcmp(name, launchers[i].name) == 0)
+            return launchers[i].kind;
+    return NO_LAUNCHER;
+}
+
+bool task_is_launcher(const char *program)
+{
+    return launcher_kind(program) != NO_LAUNCHER;
 }
 
 static bool set_step(struct task *task, const char *name, size_t length)
@@ -63,44 +107,163 @@ static bool read_given_task(struct task *task)
     return true;
 }
 
+const char *task_read_rank(struct task *task, bool under_srun)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(rank_variables); i++) {
+        const char *rank = getenv(rank_variables[i].rank);
+        if (!rank || (rank_variables[i].needs_srun && !under_srun))
+            continue;
+        const char *size = getenv(rank_variables[i].size);
+        task->rank = (uint32_t)strtoul(rank, NULL, 10);
+        task->size = size ? (uint32_t)strtoul(size, NULL, 10) : 0;
+        return rank_variables[i].rank;
+    }
+    return NULL;
+}
+
 static bool read_launched_task(struct task *task)
 {
     const char *step = getenv(ENV_LAUNCH);
-    for (size_t i = 0; step && i < ARRAY_SIZE(rank_variables); i++) {
-        const char *rank = getenv(rank_variables[i].rank);
-        const char *size = getenv(rank_variables[i].size);
-        if (rank) {
-            task->rank = (uint32_t)strtoul(rank, NULL, 10);
-            task->size = size ? (uint32_t)strtoul(size, NULL, 10) : 0;
-            return set_step(task, step, strlen(step));
-        }
+    return step && task_read_rank(task, strncmp(step, "srun-", 5) == 0) && set_step(task, step, strlen(step));
+}
+
+/* The instant tells apart launchers that have the same pid, on two nodes or after it has wrapped. */
+static void begin_step(const char *launcher)
+{
+    char step[STEP_NAME_SIZE];
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    snprintf(step, sizeof step, "%s-%lld.%09ld-%d", launcher, (long long)now.tv_sec, now.tv_nsec, getpid());
+    setenv(ENV_LAUNCH, step, 1);
+}
+
+static void prepare_launch(enum launcher_kind kind, const struct task *task)
+{
+    char spool[PATH_MAX];
+    bool scheduled = getenv(ENV_SCHEDULED) != NULL;
+    if (scheduled && (kind == SRUN || kind == SUBMITTER)) {
+        task_forget();
+        return;
+    }
+    if (kind == SUBMITTER)
+        return;
+    /* Remote ranks may lack the variable that completes the path. */
+    if (scheduled && task_spool(spool, sizeof spool))
+        setenv(ENV_SPOOL, spool, 1);
+
+    if (kind == MPIRUN)
+        begin_step("mpirun");
+    else if (kind == SRUN && getenv(ENV_TASK))
+        begin_step("srun");
+    else if (kind == DAEMON && task->step[0])
+        setenv(ENV_LAUNCH, task->step, 0); /* its mpirun ran without the collector, as in salloc's shell */
+    unsetenv(ENV_TASK);
+}
+
+bool task_spool(char *path, size_t size)
+{
+    const char *spool = getenv(ENV_SPOOL);
+    if (!spool)
+        return false;
+    struct utsname host;
+    if (getenv(ENV_SPOOL_BY_HOST) && uname(&host) == 0)
+        return (size_t)snprintf(path, size, "%s/%s", spool, host.nodename) < size &&
+               (mkdir(path, 0700) == 0 || errno == EEXIST);
+
+    const char *gap = getenv(ENV_SCHEDULED) ? strstr(spool, "/%j/") : NULL;
+    if (!gap)
+        return (size_t)snprintf(path, size, "%s", spool) < size;
+    const char *job = getenv("PBS_JOBID");
+    return job && (size_t)snprintf(path, size, "%.*s/%s%s", (int)(gap - spool), spool, job, gap + 3) < size;
+}
+
+static bool node_is_selected(void)
+{
+    const char *mark = getenv(ENV_NODE_MARK);
+    if (!mark)
+        return true;
+    char path[PATH_MAX];
+    if (!task_spool(path, sizeof path))
+        return false;
+    size_t length = strlen(path);
+    snprintf(path + length, sizeof path - length, "/%s", mark);
+    return access(path, F_OK) == 0;
+}
+
+static bool program_is_skipped(void)
+{
+    const char *patterns = getenv(ENV_SKIP);
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    while (path && patterns && *patterns) {
+        char pattern[256];
+        size_t length = strcspn(patterns, ":");
+        snprintf(pattern, sizeof pattern, "%.*s", (int)length, patterns);
+        if (fnmatch(pattern, strchr(pattern, '/') ? path : basename(path), 0) == 0)
+            return true;
+        patterns += length + (patterns[length] == ':');
     }
     return false;
 }
 
-static void prepare_launch(const struct launcher *launcher, const struct task *task)
-{
-    if (launcher->begins_step) {
-        char step[STEP_NAME_SIZE];
-        struct timespec now;
-        clock_gettime(CLOCK_REALTIME, &now);
-        snprintf(step, sizeof step, "mpirun-%lld.%09ld-%d", (long long)now.tv_sec, now.tv_nsec, getpid());
-        setenv(ENV_LAUNCH, step, 1);
-    } else if (task->step[0] && strcmp(launcher->name, "srun") != 0) {
-        setenv(ENV_LAUNCH, task->step, 0);
-    }
-    unsetenv(ENV_TASK);
-}
-
-enum task_role task_identify(struct task *task)
+static enum task_role identify(struct task *task)
 {
     bool known = read_given_task(task) || read_launched_task(task);
     if (!known)
         task->step[0] = '\0';
-    const struct launcher *launcher = find_launcher();
-    if (launcher) {
-        prepare_launch(launcher, task);
+    enum launcher_kind kind = launcher_kind(program_invocation_short_name);
+    if (kind == OURSELVES)
+        return TASK_LEFT_ALONE;
+    if (kind != NO_LAUNCHER) {
+        prepare_launch(kind, task);
         return TASK_LAUNCHER;
     }
-    return known && rankset_contains(getenv(ENV_RANKS), task->rank) ? TASK_MEASURED : TASK_LEFT_ALONE;
+    bool selected = known && rankset_contains(getenv(ENV_RANKS), task->rank) && node_is_selected();
+    return selected && !program_is_skipped() ? TASK_MEASURED : TASK_LEFT_ALONE;
+}
+
+enum task_role task_identify(struct task *task)
+{
+    int saved = errno;
+    enum task_role role = identify(task);
+    errno = saved;
+    return role;
+}
+
+static bool is_collector(const char *entry, size_t length)
+{
+    const char *slash = memrchr(entry, '/', length);
+    return strncmp(slash ? slash + 1 : entry, COLLECTOR_NAME, strlen(COLLECTOR_NAME)) == 0;
+}
+
+char *task_preload(const char *old, const char *collector)
+{
+    old = old ? old : "";
+    char *value = malloc(strlen(old) + (collector ? strlen(collector) : 0) + 2);
+    if (!value)
+        return NULL;
+    char *end = value;
+    for (const char *entry = old; *entry;) {
+        /* Each entry keeps the separator before it, so that the user's part stays as it was typed. */
+        size_t gap = strspn(entry, ": "), length = strcspn(entry + gap, ": ");
+        if (!is_collector(entry + gap, length))
+            end = end == value ? mempcpy(end, entry + gap, length) : mempcpy(end, entry, gap + length);
+        entry += gap + length;
+    }
+    /* Last, since a sanitizer's runtime insists on being first. */
+    if (collector && end > value)
+        *end++ = ':';
+    stpcpy(end, collector ? collector : "");
+    return value;
+}
+
+void task_forget(void)
+{
+    for (const char *const *name = task_instructions; *name; name++)
+        unsetenv(*name);
+    char *preload = task_preload(getenv("LD_PRELOAD"), NULL);
+    if (preload && *preload)
+        setenv("LD_PRELOAD", preload, 1);
+    else if (preload)
+        unsetenv("LD_PRELOAD");
+    free(preload);
 }

@@ -1,23 +1,39 @@
 /* The environment through which an adapter or `rankprof run` instructs the collector, and how a
- * process learns from it which rank of which step it belongs to. */
+ * process learns from it which rank of which step it belongs to. This runs as every process of a
+ * profiled job starts, so it is cheap and needs libc alone. */
 #pragma once
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-#define COLLECTOR_PATH PKGLIBDIR "/librankprof.so"
+#define COLLECTOR_NAME "librankprof"
+#define COLLECTOR_PATH PKGLIBDIR "/" COLLECTOR_NAME ".so"
 
-/* An existing node-local folder, which gets one raw file for each rank of each step. */
+/* An existing node-local folder, which gets one raw file for each rank of each step. Read it with
+ * task_spool. Under a scheduler, a part "/%j/" stands for $PBS_JOBID. */
 #define ENV_SPOOL "RANKPROF_SPOOL"
+/* Set when hosts may share ENV_SPOOL: each then uses a folder inside it that bears its name. */
+#define ENV_SPOOL_BY_HOST "RANKPROF_SPOOL_BY_HOST"
 /* Samples in a second of CPU time. Default: RATE_DEFAULT. */
 #define ENV_RATE "RANKPROF_RATE"
 /* The rank set to measure. Default: all. */
 #define ENV_RANKS "RANKPROF_RANKS"
+/* A file that is in the spool on the nodes to measure, and only there. It is no plain yes or no,
+ * since Hydra gives every rank the first node's environment. Default: all nodes. */
+#define ENV_NODE_MARK "RANKPROF_NODE_MARK"
+/* The programs to leave alone: fnmatch patterns joined by ':'. One with a '/' is for the whole path. */
+#define ENV_SKIP "RANKPROF_SKIP"
 /* The most bytes that one rank's raw file may take. Default: BUDGET_DEFAULT. */
 #define ENV_BUDGET "RANKPROF_BUDGET"
 /* "STEP:RANK:SIZE" of this process and its descendants, down to the next launcher. */
 #define ENV_TASK "RANKPROF_TASK"
+/* Set by an adapter, which instructs each new step and job afresh: those inherit none of the above. */
+#define ENV_SCHEDULED "RANKPROF_SCHEDULED"
 /* The step that a launcher's ranks belong to; the collector sets it in the launcher. */
 #define ENV_LAUNCH "RANKPROF_LAUNCH"
+/* Carries the profile from Slurm's commands to the nodes; --export=NONE spares what begins so. */
+#define ENV_SLURM_PROFILE "SLURM_SPANK_RANKPROF"
 
 #define RATE_DEFAULT 200
 #define RATE_MAX 10000
@@ -41,3 +57,23 @@ enum task_role {
 /* Decides what the calling process is. In a launcher it also edits the environment, so that the
  * ranks to come form a step of their own. */
 enum task_role task_identify(struct task *task);
+
+/* The folder for this process's raw file; false when there is none. */
+bool task_spool(char *path, size_t size);
+
+/* Whether a program of this name or path is one that is never measured, since it starts others. */
+bool task_is_launcher(const char *program);
+
+/* Sets rank and size from what a launcher put in the environment, and returns the variable that
+ * gave the rank, or NULL. Slurm's count only `under_srun`: they mean something else under mpirun. */
+const char *task_read_rank(struct task *task, bool under_srun);
+
+/* The variables above that instruct the collector, ending in NULL. */
+extern const char *const task_instructions[];
+
+/* A value for LD_PRELOAD: the old one (or NULL) without any collector, then `collector` (or NULL).
+ * The caller frees it. Returns NULL when memory runs out. */
+char *task_preload(const char *old, const char *collector);
+
+/* Takes the instructions and the collector out of this process's environment. */
+void task_forget(void);

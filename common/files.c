@@ -1,0 +1,123 @@
+#include "common/files.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+int path_format(char path[PATH_MAX], struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path, PATH_MAX, format, arguments);
+    va_end(arguments);
+    return length < PATH_MAX ? 0 : error_set(error, "the path %.200s... is too long", path);
+}
+
+void path_parent(char parent[PATH_MAX], const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    size_t length = slash && slash > path ? (size_t)(slash - path) : 1;
+    memmove(parent, path, length);
+    parent[length] = '\0';
+}
+
+int path_make_parents(const char *path, mode_t mode, struct error *error)
+{
+    char parent[PATH_MAX];
+    path_parent(parent, path);
+    if (access(parent, F_OK) == 0)
+        return 0;
+    if (strcmp(parent, path) != 0 && path_make_parents(parent, mode, error) < 0)
+        return -1;
+    if (mkdir(parent, mode) < 0 && errno != EEXIST)
+        return error_errno(error, "cannot make the folder %s", parent);
+    return 0;
+}
+
+bool has_suffix(const char *name, const char *suffix)
+{
+    size_t length = strlen(name), tail = strlen(suffix);
+    return length >= tail && strcmp(name + length - tail, suffix) == 0;
+}
+
+ssize_t file_read(int directory_fd, const char *name, char *bytes, size_t size, struct error *error)
+{
+    int fd = openat(directory_fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    ssize_t length = fd < 0 ? -1 : read(fd, bytes, size - 1);
+    if (length < 0)
+        error_errno(error, "cannot read %s", name);
+    else
+        bytes[length] = '\0';
+    if (fd >= 0)
+        close(fd);
+    return length;
+}
+
+static int write_all(int fd, const char *bytes, size_t size)
+{
+    for (ssize_t written; size; bytes += written, size -= (size_t)written)
+        if ((written = write(fd, bytes, size)) < 0)
+            return -1;
+    return 0;
+}
+
+int file_replace(int directory_fd, const char *name, const void *bytes, size_t size, mode_t mode,
+                 struct error *error)
+{
+    /* The pid alone could be another node's too. */
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char temporary[PATH_MAX];
+    int folder_length = (int)(basename(name) - name);
+    if (path_format(temporary, error, "%.*s.new-%d-%ld", folder_length, name, getpid(), now.tv_nsec) < 0)
+        return -1;
+    int fd = openat(directory_fd, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (fd < 0)
+        return error_errno(error, "cannot write %s", name);
+    int written = write_all(fd, bytes, size);
+    if (close(fd) == 0 && written == 0 && renameat(directory_fd, temporary, directory_fd, name) == 0)
+        return 0;
+    error_errno(error, "cannot write %s", name);
+    unlinkat(directory_fd, temporary, 0);
+    return -1;
+}
+
+static int is_entry(const struct dirent *entry)
+{
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+int listing_read(struct listing *listing, int directory_fd, const char *path)
+{
+    listing->count = scandirat(directory_fd, path, &listing->entries, is_entry, versionsort);
+    if (listing->count >= 0)
+        return 0;
+    *listing = (struct listing){0};
+    return -1;
+}
+
+void listing_free(struct listing *listing)
+{
+    for (int i = 0; i < listing->count; i++)
+        free(listing->entries[i]);
+    free(listing->entries);
+    *listing = (struct listing){0};
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
