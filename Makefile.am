@@ -24,6 +24,7 @@ LINT_CPPFLAGS = $(CMOCKA_CFLAGS)
 include common/Makefile.inc
 include report/Makefile.inc
 include policy/Makefile.inc
+include job/Makefile.inc
 include cli/Makefile.inc
 include tests/unit/Makefile.inc
 

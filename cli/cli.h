@@ -35,3 +35,4 @@ int cli_misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int cli_run(const struct command *command, int argc, char **argv);
 
 /* The subcommands, one a line: extern const struct command NAME_command; */
+extern const struct command jobs_command;

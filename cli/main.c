@@ -8,6 +8,7 @@
 
 /* In the order of --help. */
 static const struct command *const commands[] = {
+    &jobs_command,
     /* For users */
 
     /* For administrators */

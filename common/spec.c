@@ -33,8 +33,8 @@ struct keyword {
     const char *name;
     int (*apply)(struct spec *spec, const char *value, struct error *error);
     enum takes takes;
-    const char *example; /* of a value */
     unsigned analysis;
+    const char *example; /* of a value */
 };
 
 static int append_member(char list[SPEC_LIST_SIZE], const char *member, struct error *error)
@@ -102,26 +102,26 @@ DEFINE_SWITCH(set_off, spec->off = true)
 DEFINE_SWITCH(measured, ) /* the row's analysis is all there is to note */
 
 static const struct keyword keywords[] = {
-    {"hotspots", measured, TAKES_NOTHING, NULL, ANALYSIS_HOTSPOTS},
-    {"summary", measured, TAKES_NOTHING, NULL, ANALYSIS_SUMMARY},
-    {"wallclock", NULL, TAKES_NOTHING, NULL, ANALYSIS_WALLCLOCK},
-    {"counters", NULL, TAKES_NOTHING, NULL, ANALYSIS_COUNTERS},
-    {"events", NULL, TAKES_NOTHING, NULL, ANALYSIS_EVENTS}, /* written EVENT@PERIOD */
-    {"mpi", NULL, TAKES_NOTHING, NULL, ANALYSIS_MPI},
-    {"io", NULL, TAKES_NOTHING, NULL, ANALYSIS_IO},
-    {"memory", NULL, TAKES_NOTHING, NULL, ANALYSIS_MEMORY},
-    {"openmp", NULL, TAKES_NOTHING, NULL, ANALYSIS_OPENMP},
-    {"system", NULL, TAKES_NOTHING, NULL, ANALYSIS_SYSTEM},
-    {"rank", add_ranks, TAKES_LIST, "0-3,7", 0},
-    {"node", add_nodes, TAKES_LIST, "n[01,03]", 0},
-    {"rate", set_rate, TAKES_VALUE, "500", 0},
-    {"delay", NULL, TAKES_VALUE, "30s", 0},
-    {"duration", NULL, TAKES_VALUE, "5m", 0},
-    {"paused", NULL, TAKES_NOTHING, NULL, 0},
-    {"shared", set_shared, TAKES_NOTHING, NULL, 0},
-    {"quiet", set_quiet, TAKES_NOTHING, NULL, 0},
-    {"out", set_out, TAKES_REST, "results-%j", 0},
-    {"off", set_off, TAKES_NOTHING, NULL, 0},
+    {"hotspots", measured, TAKES_NOTHING, ANALYSIS_HOTSPOTS, NULL},
+    {"summary", measured, TAKES_NOTHING, ANALYSIS_SUMMARY, NULL},
+    {"wallclock", NULL, TAKES_NOTHING, ANALYSIS_WALLCLOCK, NULL},
+    {"counters", NULL, TAKES_NOTHING, ANALYSIS_COUNTERS, NULL},
+    {"events", NULL, TAKES_NOTHING, ANALYSIS_EVENTS, NULL}, /* written EVENT@PERIOD */
+    {"mpi", NULL, TAKES_NOTHING, ANALYSIS_MPI, NULL},
+    {"io", NULL, TAKES_NOTHING, ANALYSIS_IO, NULL},
+    {"memory", NULL, TAKES_NOTHING, ANALYSIS_MEMORY, NULL},
+    {"openmp", NULL, TAKES_NOTHING, ANALYSIS_OPENMP, NULL},
+    {"system", NULL, TAKES_NOTHING, ANALYSIS_SYSTEM, NULL},
+    {"rank", add_ranks, TAKES_LIST, 0, "0-3,7"},
+    {"node", add_nodes, TAKES_LIST, 0, "n[01,03]"},
+    {"rate", set_rate, TAKES_VALUE, 0, "500"},
+    {"delay", NULL, TAKES_VALUE, 0, "30s"},
+    {"duration", NULL, TAKES_VALUE, 0, "5m"},
+    {"paused", NULL, TAKES_NOTHING, 0, NULL},
+    {"shared", set_shared, TAKES_NOTHING, 0, NULL},
+    {"quiet", set_quiet, TAKES_NOTHING, 0, NULL},
+    {"out", set_out, TAKES_REST, 0, "results-%j"},
+    {"off", set_off, TAKES_NOTHING, 0, NULL},
 };
 
 static const struct keyword *find_keyword(const char *name)

@@ -23,13 +23,14 @@ struct archive_job {
     double ranks;
     double cpu_time;   /* seconds, over all steps; NAN when only some ranks were measured */
     double max_rss;    /* bytes, of the largest process */
-    double efficiency; /* 0 to 1: the share of cores * elapsed that did useful work */
-    uid_t uid;         /* set on reading */
+    double efficiency; /* 0 to 1: as the report defines it */
+    double wasted_core_hours;
+    uid_t uid; /* set on reading */
 };
 
-/* Makes the archive when it is missing. The one call that root makes; harmless when it fails because
- * root is squashed, so long as the archive exists. */
-int archive_prepare(const struct policy *policy, struct error *error);
+/* As root, before a job starts: makes the archive and the user's folder in it when they are missing.
+ * Where root is squashed the site gives the archive mode 1777, and users make their own. */
+int archive_prepare(const struct policy *policy, uid_t uid, gid_t gid, struct error *error);
 
 /* As the job's user: makes and names the results folder of a default-profiled job. Every node gets
  * the same one. */
@@ -42,3 +43,21 @@ int archive_add(const struct policy *policy, const struct archive_job *job, stru
 
 /* The results folder of a job that the caller may read, running (a record's folder) or finished. */
 int archive_find(const struct policy *policy, const char *id, char path[PATH_MAX], struct error *error);
+
+/* The jobs that the caller may read, and that have not expired, in no order. */
+struct archive_jobs {
+    struct archive_job *jobs;
+    size_t count;
+    size_t unreadable; /* files and lines that are damaged, or of a newer format */
+    size_t capacity;
+    struct archive_text *texts;
+};
+
+/* `only` is one user, or ARCHIVE_EVERYONE. Jobs that ended before `since` may be left out. */
+#define ARCHIVE_EVERYONE ((uid_t)-1)
+int archive_read(const struct policy *policy, uid_t only, int64_t since, struct archive_jobs *jobs,
+                 struct error *error);
+void archive_jobs_free(struct archive_jobs *jobs);
+
+/* Removes what has expired: the caller's, or for root everyone's, each with its owner's rights. */
+int archive_expire(const struct policy *policy, struct error *error);
