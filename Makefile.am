@@ -14,7 +14,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 noinst_LIBRARIES =
 EXTRA_PROGRAMS =
-EXTRA_DIST = docs scripts tests
+EXTRA_DIST = docs examples scripts tests
 BUILT_SOURCES =
 CLEANFILES =
 
@@ -26,6 +26,7 @@ include report/Makefile.inc
 include policy/Makefile.inc
 include job/Makefile.inc
 include cli/Makefile.inc
+include spank/Makefile.inc
 include tests/unit/Makefile.inc
 
 .PHONY: test-programs print-lint-flags

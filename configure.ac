@@ -16,6 +16,7 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 m4_include([policy/configure.m4])
+m4_include([spank/configure.m4])
 m4_include([job/configure.m4])
 m4_include([collector/configure.m4])
 

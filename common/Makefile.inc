@@ -4,6 +4,7 @@ common_libcommon_a_SOURCES = \
 	common/error.c common/error.h \
 	common/facts.c common/facts.h \
 	common/files.c common/files.h \
+	common/hash.h \
 	common/process.c common/process.h \
 	common/figures.h \
 	common/nearest.c common/nearest.h \

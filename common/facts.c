@@ -79,6 +79,13 @@ int facts_set(struct facts *facts, const char *item, struct error *error)
     return 0;
 }
 
+void facts_set_command(struct facts *facts, char *const *words)
+{
+    size_t length = 0, size = sizeof facts->command;
+    for (; *words && length < size; words++)
+        length += (size_t)snprintf(facts->command + length, size - length, "%s%s", length ? " " : "", *words);
+}
+
 char *facts_format(const struct facts *facts, size_t *size)
 {
     char *items = NULL;

@@ -49,6 +49,9 @@ struct facts {
 /* Takes one KEY=VALUE. Text that is too long is cut. */
 int facts_set(struct facts *facts, const char *item, struct error *error);
 
+/* Joins the words, which end in NULL, as far as they fit. */
+void facts_set_command(struct facts *facts, char *const *words);
+
 /* Returns the items, for the caller to free, or NULL when memory runs out. */
 char *facts_format(const struct facts *facts, size_t *size);
 
@@ -58,7 +61,10 @@ int facts_read(struct facts *facts, int directory_fd, const char *name, struct e
 
 /* The file, in a job's spool, in which root keeps an adapter's facts while the job runs. */
 #define FACTS_FILE "facts"
-/* Holds a link, named as the job, to the spool of each job that runs here: the policy may change. */
+/* Holds a link, named as the job, to the folder of each job that runs here: the policy may change. */
 #define RUNNING_JOBS "/run/rankprof"
+
+/* The exit status by which `rankprof job` tells an adapter to refuse the job. */
+#define JOB_EXIT_REFUSED 2
 
 #define SET_TEXT(array, text) snprintf(array, sizeof(array), "%.*s", (int)sizeof(array) - 1, text)

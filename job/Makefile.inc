@@ -4,3 +4,28 @@ job_libarchive_a_SOURCES = \
 	job/archive_format.c job/archive_format.h \
 	job/archive_read.c \
 	job/readers.c job/readers.h
+
+noinst_LIBRARIES += job/libjob.a
+job_libjob_a_SOURCES = \
+	job/array.c job/array.h \
+	job/begin.c \
+	job/describe.c job/describe.h \
+	job/end.c \
+	job/exchange.c job/exchange.h \
+	job/find.c job/find.h \
+	job/finish.c job/finish.h \
+	job/folder.c job/folder.h \
+	job/launch.c job/launch.h \
+	job/lease.c job/lease.h \
+	job/locate.c job/locate.h \
+	job/paranoid.c job/paranoid.h \
+	job/private.c job/private.h \
+	job/publish.c \
+	job/reduce.c \
+	job/reports.c job/reports.h \
+	job/scheduler.c job/scheduler.h \
+	job/spool.c job/spool.h \
+	job/standalone.c job/standalone.h \
+	job/submit.c \
+	job/user.c job/user.h \
+	job/job.h

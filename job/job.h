@@ -18,7 +18,7 @@ struct job_context {
 struct job_step {
     const char *key;     /* as in struct task; NULL when the scheduler has no steps */
     const char *program; /* that its tasks run */
-    uint32_t size;
+    uint32_t size, size_on_node;
     uint32_t node_index; /* in the step */
     bool script;         /* the job script, or an interactive shell */
 };
@@ -56,10 +56,10 @@ struct job_end {
 void job_end(const struct job_context *context, const char *id, const struct job_end *end);
 
 /* As the user, on a node: publishes what this node holds of a job, and prints each results folder.
- * A running job's data stays in the spool. `results` replaces a folder that cannot be written, or is
- * NULL. The job is given by its label. */
-int job_publish(const struct job_context *context, const char *label, const char *results, FILE *out,
-                struct error *error);
+ * Unless it has `ended`, its data stays in the spool. `results` replaces a folder that cannot be written, or
+ * is NULL. The job is given by its label. */
+int job_publish(const struct job_context *context, const char *label, bool ended, const char *results,
+                FILE *out, struct error *error);
 
 /* As the user, where the job was submitted: checks that its results folder can be written. */
 int job_check_results(const struct job_context *context, const struct facts *facts, struct error *error);

@@ -1,0 +1,88 @@
+#include "job/find.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/process.h"
+#include "database/profile.h"
+#include "job/archive.h"
+#include "job/array.h"
+#include "job/exchange.h"
+#include "job/folder.h"
+#include "job/spool.h"
+
+#define ENDING_SECONDS 60
+
+static bool holds(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    struct error ignored;
+    return path_format(path, &ignored, "%s/%s", folder, name) == 0 && access(path, F_OK) == 0;
+}
+
+bool find_is_job_id(const char *what)
+{
+    struct error ignored;
+    if (spool_check_id(what, &ignored) < 0 || has_suffix(what, ".h5") || holds(what, PROFILE_FILE_NAME) ||
+        holds(what, EXCHANGE_NAME))
+        return false;
+    size_t elements;
+    free(array_list(what, &elements));
+    return elements == 0;
+}
+
+/* Where the job's results go when it names no folder. An id that came round again has the last. */
+static bool find_from(const struct policy *policy, const char *work_dir, const char *id,
+                      char folder[PATH_MAX])
+{
+    struct facts facts = {.uid = getuid()};
+    struct error ignored;
+    SET_TEXT(facts.work_dir, work_dir);
+    SET_TEXT(facts.id, id);
+    SET_TEXT(facts.label, id);
+    const char *index = strpbrk(id, "_[");
+    if (index) {
+        snprintf(facts.array_id, sizeof facts.array_id, "%.*s", (int)(index - id), id);
+        snprintf(facts.array_index, sizeof facts.array_index, "%.*s", (int)strcspn(index + 1, "]"),
+                 index + 1);
+    }
+    if (folder_plan(policy, &(struct spec){0}, &facts, &ignored) < 0)
+        return false;
+    bool found = false;
+    char path[PATH_MAX];
+    for (unsigned number = 1; number < FOLDER_CANDIDATES; number++) {
+        if (folder_candidate(facts.results, NULL, number, path, &ignored) < 0 || access(path, F_OK) < 0)
+            break;
+        found = realpath(path, folder) != NULL;
+    }
+    return found;
+}
+
+bool find_job_folder(const struct job_context *context, const char *id, char folder[PATH_MAX])
+{
+    const struct policy *policy = context->policy;
+    char directory[PATH_MAX] = "";
+    struct error ignored;
+    if (getcwd(directory, sizeof directory) && find_from(policy, directory, id, folder))
+        return true;
+    if (policy && policy->archive && archive_find(policy, id, folder, &ignored) == 0)
+        return true;
+    directory[0] = '\0';
+    scheduler_state(id, directory);
+    return directory[0] == '/' && find_from(policy, directory, id, folder);
+}
+
+enum job_state find_settled_state(const struct job_context *context, const char *label)
+{
+    uint64_t deadline = process_deadline_in(ENDING_SECONDS), notice_at = process_deadline_in(2);
+    for (unsigned pause = 100;; process_pause(&pause, 2000)) {
+        enum job_state state = scheduler_state(label, NULL);
+        if (state != JOB_ENDING || process_now() >= deadline)
+            return state;
+        if (process_now() >= notice_at) {
+            context->say("waiting for job %s to end on its nodes", label);
+            notice_at = NO_DEADLINE;
+        }
+    }
+}

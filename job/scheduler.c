@@ -1,0 +1,218 @@
+#include "job/scheduler.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/process.h"
+#include "common/util.h"
+
+#define QUERY_SECONDS 20
+#define STEP_SECONDS 600
+#define RANKPROF BINDIR "/rankprof"
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The variables of a job that the caller is in, and the caller's own defaults, would count as options. */
+static bool steers_slurm(const char *variable)
+{
+    static const char *const prefixes[] = {"SLURM_", "SRUN_", "SQUEUE_", "SINFO_"};
+    for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+        if (starts_with(variable, prefixes[i]))
+            return !starts_with(variable, "SLURM_CONF") && !starts_with(variable, "SLURM_JWT");
+    return false;
+}
+
+static int run_slurm(const char *const *argv, uint64_t seconds, struct process_output *output,
+                     struct error *error)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    const char **environment = calloc(count + 1, sizeof *environment);
+    *output = (struct process_output){0};
+    if (!environment)
+        return error_errno(error, "cannot run %s", argv[0]);
+    for (size_t i = 0, kept = 0; i < count; i++)
+        if (!steers_slurm(environ[i]))
+            environment[kept++] = environ[i];
+    int status = process_run(argv, environment, process_deadline_in(seconds), output, error);
+    free(environment);
+    if (status > 0)
+        error_set(error, "%.*s", (int)strcspn(output->err, "\n"),
+                  output->err[0] ? output->err : "Slurm refused");
+    return status ? -1 : 0;
+}
+
+/* A line for each component of the job. */
+static int query(const char *label, const char *format, struct process_output *output, struct error *error)
+{
+    const char *argv[] = {"squeue",   "--noheader", "--all", "--states=all", "--jobs", label,
+                          "--format", format,       NULL};
+    return run_slurm(argv, QUERY_SECONDS, output, error);
+}
+
+static enum job_state state_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        enum job_state state;
+    } states[] = {
+        {"RUNNING ", JOB_RUNNING},  {"SUSPENDED ", JOB_RUNNING},   {"STOPPED ", JOB_RUNNING},
+        {"RESIZING ", JOB_RUNNING}, {"SIGNALING ", JOB_RUNNING},   {"COMPLETING ", JOB_ENDING},
+        {"PENDING ", JOB_WAITING},  {"CONFIGURING ", JOB_WAITING}, {"REQUEUE", JOB_WAITING},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(states); i++)
+        if (starts_with(name, states[i].name))
+            return states[i].state;
+    return JOB_OVER;
+}
+
+enum job_state scheduler_state(const char *label, char work_dir[PATH_MAX])
+{
+    struct process_output output;
+    struct error error;
+    enum job_state state = JOB_OVER;
+    if (query(label, "%T %Z", &output, &error) < 0 && !strstr(error.text, "Invalid job id"))
+        state = JOB_UNKNOWN;
+    char *rest = state == JOB_UNKNOWN ? NULL : output.out;
+    for (char *line; (line = strsep(&rest, "\n")) && strchr(line, ' ');) {
+        if (state_named(line) > state)
+            state = state_named(line);
+        if (work_dir)
+            snprintf(work_dir, PATH_MAX, "%s", strchr(line, ' ') + 1);
+    }
+    process_output_free(&output);
+    return state;
+}
+
+char *scheduler_nodes(struct facts *facts)
+{
+    struct process_output output;
+    struct error ignored;
+    char *rest = query(facts->label, "%N %P %a", &output, &ignored) < 0 ? NULL : output.out;
+    const char *nodes = strsep(&rest, " "), *partition = strsep(&rest, " "), *account = strsep(&rest, "\n");
+    char *copy = account && *nodes ? strdup(nodes) : NULL;
+    if (copy) {
+        SET_TEXT(facts->partition, partition);
+        SET_TEXT(facts->account, strcmp(account, "(null)") == 0 ? "" : account);
+    }
+    process_output_free(&output);
+    return copy;
+}
+
+/* Runs `rankprof job publish` once on each node. Each prints its results folder. */
+static int publish_on_nodes(const struct job_context *context, const char *const *placement,
+                            const char *const *arguments, char folder[PATH_MAX], struct error *error)
+{
+    static const char *const common[] = {
+        "--ntasks-per-node=1",
+        "--cpus-per-task=1",
+        "--mpi=none",
+        "--chdir=/",
+        "--quiet",
+        "--wait=0",
+        "--job-name=rankprof",
+        RANKPROF,
+        "job",
+        "publish",
+        NULL,
+    };
+    const char *const *lists[] = {placement, common, arguments};
+    const char *argv[40] = {"srun"};
+    size_t count = 1;
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+        for (const char *const *word = lists[i]; *word; word++)
+            argv[count++] = *word;
+
+    struct process_output output;
+    int result = run_slurm(argv, STEP_SECONDS, &output, error);
+    if (output.out && output.out[0] == '/') {
+        snprintf(folder, PATH_MAX, "%.*s", (int)strcspn(output.out, "\n"), output.out);
+        if (result < 0)
+            context->say("not every node answered: %s", error->text);
+        result = 0;
+    }
+    process_output_free(&output);
+    return result;
+}
+
+int scheduler_snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
+                       struct error *error)
+{
+    struct process_output output;
+    int result = query(label, "%A %D %T", &output, error);
+    char *rest = output.out;
+    for (char *line; result == 0 && (line = strsep(&rest, "\n")) && *line;) {
+        const char *id = strsep(&line, " "), *nodes = strsep(&line, " ");
+        if (!line || strcmp(line, "RUNNING") != 0)
+            continue;
+        const char *placement[] = {"--jobid", id,          "--nodes", nodes,         "--ntasks",
+                                   nodes,     "--overlap", "--mem=0", "--gres=none", "--immediate=60",
+                                   NULL};
+        result = publish_on_nodes(context, placement, (const char *[]){"--", label, NULL}, folder, error);
+    }
+    process_output_free(&output);
+    return result;
+}
+
+static bool can_take_jobs(const char *state)
+{
+    static const char *const states[] = {"idle", "mix", "alloc", "comp", "plnd"};
+    for (size_t i = 0; i < ARRAY_SIZE(states); i++)
+        if (starts_with(state, states[i]))
+            return !strchr(state, '*');
+    return false;
+}
+
+/* Returns them joined by commas. One node that is down would keep the whole job from starting. */
+static char *nodes_that_are_up(const char *nodes, size_t *count, struct error *error)
+{
+    const char *argv[] = {"sinfo", "--noheader", "--all", "--Node", "--nodes", nodes, "--format=%N %t", NULL};
+    struct process_output output;
+    char *list =
+        run_slurm(argv, QUERY_SECONDS, &output, error) < 0 ? NULL : calloc(strlen(output.out) + 1, 1);
+    char *rest = output.out, *end = list;
+    const char *previous = "";
+    *count = 0;
+    for (char *line; list && (line = strsep(&rest, "\n")) && *line;) {
+        const char *name = strsep(&line, " ");
+        /* A node has a line for each of its partitions. */
+        if (line && can_take_jobs(line) && strcmp(name, previous) != 0)
+            end += sprintf(end, "%s%s", (*count)++ ? "," : "", name);
+        previous = name;
+    }
+    process_output_free(&output);
+    return list;
+}
+
+int scheduler_collect(const struct job_context *context, const struct facts *facts, const char *nodes,
+                      const char *results, char folder[PATH_MAX], struct error *error)
+{
+    size_t count;
+    char *up = nodes_that_are_up(nodes, &count, error), number[24];
+    if (!up)
+        return -1;
+    snprintf(number, sizeof number, "%zu", count);
+    const char *placement[16] = {"--nodelist", up, "--nodes", number, "--time=10", "--immediate=300"};
+    size_t used = 6;
+    if (facts->partition[0]) {
+        placement[used++] = "--partition";
+        placement[used++] = facts->partition;
+    }
+    if (facts->account[0]) {
+        placement[used++] = "--account";
+        placement[used++] = facts->account;
+    }
+    const char *arguments[] = {"--ended", "--results", results ? results : "", "--", facts->label, NULL};
+    int result = error_set(error, "no job can start on %s now", nodes);
+    if (count) {
+        context->say("running a short job on %s to fetch what is left there", up);
+        result = publish_on_nodes(context, placement, arguments, folder, error);
+    }
+    free(up);
+    return result;
+}

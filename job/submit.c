@@ -1,0 +1,65 @@
+/* What happens where a job was submitted, before it starts and after it ends. */
+#include <string.h>
+#include <unistd.h>
+
+#include "common/process.h"
+#include "database/profile.h"
+#include "job/exchange.h"
+#include "job/folder.h"
+#include "job/reports.h"
+
+static int plan(const struct job_context *context, struct facts *facts, struct error *error)
+{
+    struct spec spec;
+    return spec_parse(&spec, facts->profile, NULL, error) < 0
+               ? -1
+               : folder_plan(context->policy, &spec, facts, error);
+}
+
+int job_check_results(const struct job_context *context, const struct facts *facts, struct error *error)
+{
+    struct facts planned = *facts;
+    if (plan(context, &planned, error) < 0)
+        return -1;
+    /* A folder that is missing here, right from the top, may be on storage that only the nodes mount. */
+    char top[PATH_MAX];
+    if (path_format(top, error, "/%.*s", (int)strcspn(planned.results + 1, "/"), planned.results + 1) < 0)
+        return -1;
+    if (access(top, F_OK) < 0)
+        return 0;
+    if (folder_check_writable(planned.results, error) == 0)
+        return 0;
+    struct error cause = *error;
+    return error_set(error, "%s; run the job elsewhere, or end the profile with out=DIR", cause.text);
+}
+
+static bool is_finished(const char *folder)
+{
+    struct exchange exchange;
+    bool busy = exchange_open(&exchange, folder) && (exchange.running || exchange.done);
+    exchange_close(&exchange);
+    char path[PATH_MAX];
+    struct error ignored;
+    return !busy && path_format(path, &ignored, "%s/" PROFILE_FILE_NAME, folder) == 0 &&
+           access(path, F_OK) == 0;
+}
+
+int job_await(const struct job_context *context, const struct facts *facts, uint64_t seconds, FILE *out,
+              struct error *error)
+{
+    struct facts planned = *facts;
+    if (plan(context, &planned, error) < 0)
+        return -1;
+    /* The nodes claim it before the first task starts, and have told the user if they could not. */
+    if (!folder_find(&planned))
+        return 0;
+    if (context->policy && context->policy->epilogue_deadline < seconds)
+        seconds = context->policy->epilogue_deadline + 1;
+    uint64_t deadline = process_deadline_in(seconds);
+    for (unsigned pause = 0; !is_finished(planned.results); process_pause(&pause, 250))
+        if (process_now() >= deadline) {
+            context->say("the results are late. To see them, run: rankprof report %s", planned.results);
+            return 0;
+        }
+    return reports_print_summary(context, &planned, out, error);
+}
