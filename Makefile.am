@@ -22,6 +22,7 @@ CLEANFILES =
 LINT_CPPFLAGS = $(CMOCKA_CFLAGS)
 
 include common/Makefile.inc
+include collector/Makefile.inc
 include report/Makefile.inc
 include policy/Makefile.inc
 include job/Makefile.inc

@@ -11,6 +11,7 @@ common_libcommon_a_SOURCES = \
 	common/nodeset.c common/nodeset.h \
 	common/printable.c common/printable.h \
 	common/rankset.c common/rankset.h \
+	common/raw.c common/raw.h common/raw_format.h \
 	common/spec.c common/spec.h \
 	common/task.c common/task.h \
 	common/util.h

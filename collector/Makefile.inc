@@ -1,0 +1,42 @@
+# All that the signal handler can reach. tests/collector/shape.bats shows that it calls nothing else.
+noinst_LIBRARIES += collector/libhandler.a
+collector_libhandler_a_SOURCES = \
+	collector/arch.h collector/arch_aarch64.h collector/arch_x86_64.h \
+	collector/arena.c collector/arena.h \
+	collector/bytes.c \
+	collector/gate.c collector/gate.h \
+	collector/meter.c collector/meter.h \
+	collector/module_file.c collector/module_file.h \
+	collector/modules.c collector/modules.h \
+	collector/record.c collector/record.h \
+	collector/rule.c collector/rule.h \
+	collector/signals.c collector/signals.h \
+	collector/sites.c collector/sites.h \
+	collector/sys.c collector/sys.h \
+	collector/timers.c collector/timers.h \
+	collector/unwind.c collector/unwind.h
+collector_libhandler_a_CFLAGS = $(COLLECTOR_CFLAGS)
+
+loadable_PROGRAMS += collector/librankprof.so
+collector_librankprof_so_SOURCES = \
+	collector/libunwind_load.c collector/libunwind_load.h \
+	collector/next.c collector/next.h \
+	collector/process.c collector/process.h \
+	collector/signal_stack.c collector/signal_stack.h \
+	collector/slots.c collector/slots.h \
+	collector/spool.c collector/spool.h \
+	collector/thread.c collector/thread.h \
+	collector/totals.c collector/totals.h \
+	collector/wrap_loader.c \
+	collector/wrap_signals.c \
+	collector/wrap_sleeps.c \
+	collector/wrap_threads.c collector/wrap_threads.h
+collector_librankprof_so_CFLAGS = $(COLLECTOR_CFLAGS)
+collector_librankprof_so_LDFLAGS = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs,-z,nodelete,-z,noexecstack \
+	-Wl,--version-script=$(srcdir)/collector/exports.map
+collector_librankprof_so_LDADD = collector/libhandler.a common/libcommon.a -ldl
+
+EXTRA_DIST += collector/exports.map
+
+COLLECTOR_CFLAGS = $(AM_CFLAGS) $(UNWIND_CFLAGS) -fasynchronous-unwind-tables -fno-strict-aliasing
+LINT_CPPFLAGS += $(UNWIND_CFLAGS)

@@ -1,0 +1,154 @@
+/* Runs in the signal handler. */
+#include "collector/meter.h"
+
+#include "collector/arena.h"
+
+#define USAGE_INTERVAL (NS_PER_SECOND / 4)
+
+/* The kernel's number for the calling thread's time in user mode, counted in ticks. */
+#define CLOCK_THREAD_USER_TIME ((clockid_t)-3)
+
+/* A thread that runs in short bursts can miss many ticks by chance, but hardly this many. */
+static uint64_t longest_usual_gap(void)
+{
+    return process.period + 16 * process.tick;
+}
+
+static uint64_t account(struct thread *thread, uint64_t time)
+{
+    thread->meter.accounted += time;
+    ADD(&process.books->process_cpu_time, time);
+    return time;
+}
+
+void meter_note_placement(struct raw_file_slot *slot)
+{
+    uint64_t mask[RAW_CPU_WORDS] = {0};
+    if (SYS(sched_getaffinity, 0, sizeof mask, mask) < 0)
+        return;
+    uint32_t count = 0;
+    for (unsigned word = 0; word < RAW_CPU_WORDS; word++) {
+        if (!count && mask[word])
+            slot->first_cpu = word * 64 + (unsigned)__builtin_ctzll(mask[word]);
+        for (uint64_t bits = mask[word]; bits; bits &= bits - 1)
+            count++;
+        if (mask[word] & ~LOAD(&arena.header->cpus[word]))
+            SET_BITS(&arena.header->cpus[word], mask[word]);
+    }
+    slot->cpu_count = count;
+}
+
+static uint64_t add_kernel_time(uint64_t time)
+{
+    ADD(&process.books->process_kernel_time, time);
+    ADD(&arena.header->kernel_time, time);
+    return time;
+}
+
+/* Keeps the totals fresh for a process that is killed. Returns the kernel time since the last call. */
+static uint64_t read_usage(struct thread *thread)
+{
+    struct meter *meter = &thread->meter;
+    struct rusage usage = {0};
+    SYS(getrusage, RUSAGE_THREAD, &usage);
+    ADD(&thread->slot->preemptions, excess((uint64_t)usage.ru_nivcsw, meter->preemptions));
+    meter->preemptions = (uint64_t)usage.ru_nivcsw;
+    uint64_t rss = (uint64_t)usage.ru_maxrss * 1024;
+    if (rss > process.inherited_rss)
+        RAISE_TO (&arena.header->max_rss, rss)
+            ;
+    uint64_t kernel_time = add_kernel_time(excess(timeval_nanoseconds(usage.ru_stime), meter->kernel_time));
+    meter->kernel_time += kernel_time;
+    return kernel_time;
+}
+
+void meter_settle_process(struct raw_file_slot *slot, const struct rusage *usage)
+{
+    struct raw_file_slot *books = process.books;
+    uint64_t kernel_time = timeval_nanoseconds(usage->ru_stime);
+    uint64_t rest =
+        excess(timeval_nanoseconds(usage->ru_utime) + kernel_time, LOAD(&books->process_cpu_time));
+    ADD(&books->process_cpu_time, rest);
+    ADD(&slot->unsampled, rest);
+    add_kernel_time(excess(kernel_time, LOAD(&books->process_kernel_time)));
+}
+
+void meter_begin(struct thread *thread)
+{
+    struct meter *meter = &thread->meter;
+    *meter = (struct meter){.clock = sys_clock(CLOCK_THREAD_CPUTIME_ID)};
+    if (thread->tid != process.pid) {
+        ADD(&thread->slot->unsampled, account(thread, meter->clock));
+        return;
+    }
+    /* A first thread's clocks run on across exec. */
+    struct rusage usage = {0};
+    SYS(getrusage, RUSAGE_SELF, &usage);
+    meter_settle_process(thread->slot, &usage);
+    SYS(getrusage, RUSAGE_THREAD, &usage);
+    meter->accounted = meter->clock;
+    meter->kernel_time = timeval_nanoseconds(usage.ru_stime);
+    meter->preemptions = (uint64_t)usage.ru_nivcsw;
+}
+
+/* The event fires after each period of the thread's running, but is silent when that falls in the kernel;
+ * such periods are left to the tick. Time that a hypervisor stole is in the period and not on the clock. */
+static uint64_t weigh_perf_sample(struct thread *thread, uint64_t now)
+{
+    struct meter *meter = &thread->meter;
+    uint64_t weight = MIN(excess(now, meter->last_perf_sample), process.period);
+    meter->last_perf_sample = now;
+    if (now < meter->rest_until && meter->rest_until - now < NS_PER_SECOND)
+        return 0;
+    uint64_t repaid = MIN(meter->overdrawn, weight / 2);
+    meter->overdrawn -= repaid;
+    return account(thread, weight - repaid);
+}
+
+/* Beside a perf event, a tick stands for time in the kernel, and only when it fell there. */
+static bool is_left_to_perf(struct meter *meter, uint64_t clock)
+{
+    uint64_t user_clock = sys_clock(CLOCK_THREAD_USER_TIME);
+    bool in_kernel = (user_clock - meter->user_clock) * 2 < clock - meter->clock;
+    meter->user_clock = user_clock;
+    meter->clock = clock;
+    meter->overdrawn = excess(meter->accounted, clock + process.period);
+    return !in_kernel && excess(clock, meter->accounted) < longest_usual_gap() / 2;
+}
+
+static uint64_t weigh_tick_sample(struct thread *thread)
+{
+    struct meter *meter = &thread->meter;
+    uint64_t clock = sys_clock(CLOCK_THREAD_CPUTIME_ID), owed = excess(clock, meter->accounted);
+    bool is_long = owed > longest_usual_gap();
+    uint64_t kernel_time = 0;
+    if (is_long || clock >= meter->next_usage) {
+        kernel_time = read_usage(thread);
+        meter_note_placement(thread->slot);
+        meter->next_usage = clock + USAGE_INTERVAL;
+    }
+    if (thread->timers.perf_mapping && is_left_to_perf(meter, clock))
+        return 0;
+
+    account(thread, owed);
+    /* One long system call explains a long gap. Otherwise our signal was blocked past the wrappers, and
+     * the time is not this code's. */
+    if (is_long && owed - MIN(owed, kernel_time) > longest_usual_gap()) {
+        ADD(&thread->slot->unsampled, owed);
+        return 0;
+    }
+    return LOAD(&thread->slot->carried) ? owed + EXCHANGE(&thread->slot->carried, 0) : owed;
+}
+
+uint64_t meter_weigh(struct thread *thread, enum sample_source source, uint64_t now)
+{
+    return source == SOURCE_PERF ? weigh_perf_sample(thread, now) : weigh_tick_sample(thread);
+}
+
+void meter_end(struct thread *thread)
+{
+    read_usage(thread);
+    uint64_t tail = account(thread, excess(sys_clock(CLOCK_THREAD_CPUTIME_ID), thread->meter.accounted));
+    bool was_sampled = thread->timers.signal && !thread->timers.perf_mapping && tail <= longest_usual_gap();
+    ADD(was_sampled ? &thread->slot->carried : &thread->slot->unsampled, tail);
+}

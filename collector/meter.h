@@ -1,0 +1,24 @@
+/* Decides how much CPU time each sample stands for, and accounts for what none does, so that the
+ * arena's total is the kernel's. Safe in the signal handler. */
+#pragma once
+
+#include <sys/resource.h>
+
+#include "collector/timers.h"
+
+/* These act on the calling thread. meter_weigh returns 0 when no sample is due. */
+void meter_begin(struct thread *thread);
+uint64_t meter_weigh(struct thread *thread, enum sample_source source, uint64_t now);
+void meter_end(struct thread *thread);
+
+/* Whatever the process has used beyond its threads' accounts is unsampled: loading, an earlier image,
+ * threads that are still running or that libc started for itself. */
+void meter_settle_process(struct raw_file_slot *slot, const struct rusage *usage);
+
+/* The CPUs that the calling thread may use. */
+void meter_note_placement(struct raw_file_slot *slot);
+
+static inline uint64_t timeval_nanoseconds(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
+}

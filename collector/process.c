@@ -1,0 +1,194 @@
+#include "collector/process.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <gnu/lib-names.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "collector/arena.h"
+#include "collector/gate.h"
+#include "collector/libunwind_load.h"
+#include "collector/meter.h"
+#include "collector/modules.h"
+#include "collector/next.h"
+#include "collector/signals.h"
+#include "collector/slots.h"
+#include "collector/spool.h"
+#include "collector/totals.h"
+#include "collector/wrap_threads.h"
+
+/* With no limit the kernel keeps other mappings far further from the first thread's stack than this. */
+#define FIRST_STACK_MAX (UINT64_C(4) << 30)
+
+extern void *__libc_stack_end __attribute__((visibility("default")));
+
+/* Without a library's handle these last as long as the process, and the exit handler runs after every
+ * destructor. Their public forms also have names that a program might use for something else. */
+int __cxa_atexit(void (*handler)(void *), void *argument, void *library);
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *library);
+
+static THREAD_LOCAL struct {
+    uint64_t mask;
+    bool holds_gate;
+} forking;
+
+static uint64_t setting(const char *name, uint64_t fallback, uint64_t most)
+{
+    const char *text = getenv(name);
+    uint64_t value = text ? strtoull(text, NULL, 10) : 0;
+    return value ? MIN(value, most) : fallback;
+}
+
+static bool timers_interrupt(void)
+{
+    struct utsname system = {0};
+    SYS(uname, &system);
+    char *minor;
+    long major = strtol(system.release, &minor, 10);
+    return LINUX_VERSION(major, strtol(minor + 1, NULL, 10)) < ARCH_SAFE_TIMERS_SINCE;
+}
+
+static void learn_machine(uint32_t rate)
+{
+    struct timespec tick = {0};
+    SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+    process.tick = sys_nanoseconds(tick);
+    process.period = NS_PER_SECOND / rate;
+    process.signal_frame = MAX(getauxval(AT_MINSIGSTKSZ), ARCH_SIGNAL_FRAME);
+    process.timers_interrupt = timers_interrupt();
+    sys_page_size = getauxval(AT_PAGESZ);
+    modules_init(getauxval(AT_PHDR));
+    record_init(MAX(process.period, process.tick));
+}
+
+static struct stack_bounds first_stack(void)
+{
+    uintptr_t top = ((uintptr_t)__libc_stack_end | (SYS_PAGE - 1)) + 1 - 7;
+    return (struct stack_bounds){top - MIN(sys_limit(RLIMIT_STACK), FIRST_STACK_MAX), top};
+}
+
+/* After exec the process finds its own slot again, and so its books. */
+static void begin_first_thread(struct thread *thread, bool may_have_slot)
+{
+    static struct raw_file_slot private_books;
+    thread->tid = process.pid = (int)SYS(getpid);
+    struct raw_file_slot *slot = may_have_slot ? slots_release_threads(process.pid) : NULL;
+    bool is_new = !slot;
+    if (is_new)
+        slot = slots_claim(process.pid, process.pid);
+    process.books = slot ? slot : &private_books;
+    if (is_new)
+        totals_begin_process();
+    thread_begin(thread, slot);
+}
+
+/* With a signal pending an old kernel starts fork again, and a slow one would never end. */
+static void before_fork(void)
+{
+    forking.mask = sys_mask(SIG_BLOCK, SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGSTKFLT));
+    forking.holds_gate = gate_enter(GATE_EXCLUSIVE, GATE_IN_PROGRAM);
+}
+
+static void after_fork(void)
+{
+    if (forking.holds_gate)
+        gate_leave(GATE_EXCLUSIVE);
+    sys_mask(SIG_SETMASK, forking.mask);
+}
+
+static void after_fork_in_child(void)
+{
+    after_fork();
+    if (this_thread && !process.ended)
+        begin_first_thread(this_thread, false);
+}
+
+static void end_process(void *unused)
+{
+    (void)unused;
+    if (!process_is_measured() || EXCHANGE(&process.ended, true))
+        return;
+    if (this_thread)
+        meter_end(this_thread);
+    totals_end_process();
+    slots_release_threads(process.pid);
+    slots_release(process.books);
+}
+
+static bool join_rank(void)
+{
+    struct task task;
+    enum task_role role = task_identify(&task);
+    char folder[PATH_MAX];
+    if (role == TASK_LEFT_ALONE || !task.step[0] || !task_spool(folder, sizeof folder))
+        return false;
+    if (role == TASK_LAUNCHER) {
+        spool_note_launcher(folder, &task);
+        return false;
+    }
+    uint32_t rate = (uint32_t)setting(ENV_RATE, RATE_DEFAULT, RATE_MAX);
+    if (!spool_join(folder, &task, rate, setting(ENV_BUDGET, BUDGET_DEFAULT, RAW_SIZE_MAX)))
+        return false;
+    learn_machine(rate);
+    return true;
+}
+
+/* Decides, once and in the first thread, whether the process is measured. */
+static bool is_chosen(void)
+{
+    static bool decided;
+    return !LOAD(&decided) && SYS(gettid) == SYS(getpid) && !EXCHANGE(&decided, true) && join_rank();
+}
+
+static void start_sampling(void)
+{
+    struct thread *thread = thread_allocate();
+    if (!thread || !wrap_threads_init(thread))
+        return;
+    thread->stack = first_stack();
+    totals_begin_image();
+    signals_init();
+    __register_atfork(before_fork, after_fork, after_fork_in_child, NULL);
+    begin_first_thread(thread, true);
+}
+
+void process_begin(void)
+{
+    int saved_errno = errno;
+    if (is_chosen())
+        start_sampling();
+    errno = saved_errno;
+}
+
+__attribute__((constructor)) static void on_load(void)
+{
+    int saved_errno = errno;
+    next_find_all();
+    bool starts_here = is_chosen();
+    if (starts_here || process.pid) {
+        __cxa_atexit(end_process, NULL, NULL);
+        sys_fast_clock = dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "clock_gettime");
+        if (!libunwind_load())
+            arena_report(RAW_TROUBLE_NO_UNWINDER);
+    }
+    if (starts_here)
+        start_sampling();
+    errno = saved_errno;
+}
+
+EXPORTED void _exit(int status)
+{
+    end_process(NULL);
+    NEXT(_exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORTED void _Exit(int status)
+{
+    end_process(NULL);
+    NEXT(_Exit)(status);
+    __builtin_unreachable();
+}

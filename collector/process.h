@@ -1,0 +1,6 @@
+/* A measured process from its start, through fork and exec, to its end. */
+#pragma once
+
+/* Starts measuring if this process is to be measured. Only the first call does anything. It allocates
+ * nothing, as an allocator that is starting up can be the caller. */
+void process_begin(void);

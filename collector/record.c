@@ -1,0 +1,98 @@
+/* Runs in the signal handler. */
+#include "collector/record.h"
+
+#include "collector/arena.h"
+#include "collector/modules.h"
+
+static unsigned window_shift;
+
+static unsigned log2_floor(uint64_t number)
+{
+    return 63 - (unsigned)__builtin_clzll(number | 1);
+}
+
+void record_init(uint64_t interval)
+{
+    window_shift = MAX(log2_floor(interval) + 3, RAW_MIN_SHIFT + 1);
+}
+
+static struct raw_file_node *find_context(struct record_memo *memo, const struct call_path *path)
+{
+    const uint64_t *outermost = path->frames + path->depth - 1;
+    size_t depth = 0, shared = MIN(memo->depth, path->depth);
+    while (depth < shared && memo->frames[depth].key == *(outermost - depth))
+        depth++;
+    struct raw_file_node *node = depth ? memo->frames[depth - 1].node : NULL;
+    for (; depth < path->depth; depth++) {
+        node = arena_node(node ? &node->link : &arena.header->paths, *(outermost - depth));
+        if (!node)
+            break;
+        memo->frames[depth].key = node->key;
+        memo->frames[depth].node = node;
+    }
+    memo->depth = depth;
+    return node;
+}
+
+/* Lays the weight back from now, so that no bin gets more of a thread than its width. */
+static void add_to_timeline(struct record_memo *memo, enum activity activity, uint64_t now, uint64_t weight)
+{
+    uint64_t first = arena.header->start;
+    unsigned shift = MAX(log2_floor(excess(now, first)), RAW_MIN_SHIFT + 6) - 6;
+    for (uint64_t end = now; weight;) {
+        uint64_t start = (end - 1) >> shift << shift, key = RAW_BIN_KEY(start, shift, activity);
+        uint64_t part = start > first ? MIN(weight, end - start) : weight;
+        if (key != memo->bin_key) {
+            memo->bin = arena_node(&arena.header->bins, key);
+            memo->bin_key = key;
+        }
+        if (memo->bin)
+            ADD(&memo->bin->time, part);
+        weight -= part;
+        end = start;
+    }
+}
+
+static void add_busy_time(uint64_t cores, uint64_t elapsed)
+{
+    struct raw_file_node *node =
+        cores && elapsed ? arena_node(&arena.header->busy, MIN(cores, UINT16_MAX)) : NULL;
+    if (node)
+        ADD(&node->time, elapsed);
+}
+
+/* The first sample of a window closes the one before. */
+static void add_to_window(uint64_t now, uint64_t weight)
+{
+    uint64_t width = UINT64_C(1) << window_shift, microseconds = MIN(weight, width) / 1000;
+    uint32_t number = (uint32_t)(now >> window_shift), passed;
+    uint64_t open = LOAD(&arena.header->window);
+    do {
+        passed = number - (uint32_t)(open >> 32);
+        if (passed == 0 || passed == UINT32_MAX) {
+            ADD(&arena.header->window, microseconds);
+            return;
+        }
+    } while (!REPLACE(&arena.header->window, &open, (uint64_t)number << 32 | microseconds));
+    add_busy_time(((uint32_t)open * UINT64_C(1000) + width / 2) >> window_shift, width);
+    /* A long system call ran through windows in which nothing was sampled. */
+    add_busy_time(1, MIN(excess(weight, width), (passed - 1) * width));
+}
+
+void record_sample(struct record_memo *memo, struct raw_file_slot *slot, const struct call_path *path,
+                   uint64_t now, uint64_t weight)
+{
+    struct raw_file_node *context = find_context(memo, path);
+    struct raw_file_node *value =
+        context ? arena_node(&context->link, RAW_PATH_KEY(RAW_OWNER_SLOT, arena_link(slot))) : NULL;
+    ADD(value ? &value->time : &slot->unrecorded, weight);
+    ADD(&slot->samples, 1);
+    STORE(&slot->last_seen, now);
+
+    struct raw_file_module *program = arena_at(modules_program(), sizeof *program);
+    if (program)
+        ADD(&program->samples, 1);
+    add_to_timeline(memo, path->activity, now, weight);
+    if (path->activity != ACTIVITY_OPENMP)
+        add_to_window(now, weight);
+}

@@ -1,0 +1,22 @@
+/* Writes a sample into the arena. Safe in the signal handler. */
+#pragma once
+
+#include "collector/unwind.h"
+#include "common/raw_format.h"
+
+/* Where a thread's previous sample went. The next one mostly shares the outer frames and the bin. */
+struct record_memo {
+    uint64_t bin_key;
+    struct raw_file_node *bin;
+    size_t depth;
+    struct {
+        uint64_t key;
+        struct raw_file_node *node;
+    } frames[PATH_DEPTH_MAX + 1]; /* outermost first */
+};
+
+/* interval is the usual CPU time between a thread's samples. */
+void record_init(uint64_t interval);
+
+void record_sample(struct record_memo *memo, struct raw_file_slot *slot, const struct call_path *path,
+                   uint64_t now, uint64_t weight);

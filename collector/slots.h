@@ -1,0 +1,12 @@
+/* Hands the arena's slots to threads. Ended threads' and processes' slots are used again, so their
+ * number follows how many run at once. */
+#pragma once
+
+#include "common/raw_format.h"
+
+/* NULL when none is free and the arena has no room. */
+struct raw_file_slot *slots_claim(int pid, int tid);
+void slots_release(struct raw_file_slot *slot);
+
+/* Frees the slots that a process holds, but for its first thread's, which is returned if there is one. */
+struct raw_file_slot *slots_release_threads(int pid);

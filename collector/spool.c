@@ -1,0 +1,68 @@
+#include "collector/spool.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "collector/arena.h"
+
+/* Writing past `ulimit -f` raises SIGXFSZ. Unlike ftruncate, a write never shrinks the file under
+ * another process that won the race to make it. */
+static uint64_t give_size(int fd, uint64_t size)
+{
+    size = MIN(size, sys_limit(RLIMIT_FSIZE));
+    return size > sizeof *arena.header && SYS(pwrite64, fd, "", 1, size - 1) == 1 ? size : 0;
+}
+
+static bool attach(const char *folder, const struct task *task, int flags, uint64_t budget)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/%s.%u" RAW_SUFFIX, folder, task->step, task->rank) >= PATH_MAX)
+        return false;
+    int fd = (int)SYS(openat, AT_FDCWD, path, flags | O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+    if (fd < 0)
+        return false;
+
+    /* Under `ulimit -v` the address space is the program's to use. */
+    uint64_t most = MIN(RAW_SIZE_MAX, sys_limit(RLIMIT_AS) / 64), size = 0;
+    struct stat status = {0};
+    if (SYS(fstat, fd, &status) == 0 && S_ISREG(status.st_mode))
+        size = status.st_size ? MIN((uint64_t)status.st_size, most) : give_size(fd, MIN(budget, most));
+    void *mapping = size > sizeof *arena.header ? sys_map(size, MAP_SHARED, fd) : NULL;
+    SYS(close, fd);
+    if (!mapping)
+        return false;
+
+    /* Read-ahead would fill memory with the file's holes. */
+    SYS(madvise, mapping, size, MADV_RANDOM);
+    if (arena_attach(mapping, size))
+        return true;
+    SYS(munmap, mapping, size);
+    return false;
+}
+
+bool spool_join(const char *folder, const struct task *task, uint32_t rate, uint64_t budget)
+{
+    if (!attach(folder, task, O_CREAT, budget))
+        return false;
+    struct raw_file_header *header = arena.header;
+    if (!LOAD(&header->magic)) {
+        /* Processes that race here write the same. */
+        memcpy(header->task.step, task->step, strlen(task->step));
+        header->task.rank = task->rank;
+        header->task.size = task->size;
+        header->rate = rate;
+        uint64_t none = 0, loading = sys_clock(CLOCK_PROCESS_CPUTIME_ID);
+        REPLACE(&header->start, &none, sys_time_of_day() - loading);
+        STORE(&header->magic, RAW_MAGIC);
+    }
+    return LOAD(&header->magic) == RAW_MAGIC;
+}
+
+void spool_note_launcher(const char *folder, const struct task *task)
+{
+    if (attach(folder, task, 0, 0) && LOAD(&arena.header->magic) == RAW_MAGIC)
+        STORE(&arena.header->launched, 1);
+}

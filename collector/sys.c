@@ -1,0 +1,79 @@
+/* Runs in the signal handler. */
+#include "collector/sys.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/uio.h>
+
+uintptr_t sys_page_size;
+int (*sys_fast_clock)(clockid_t, struct timespec *);
+
+#define ASSEMBLY_FUNCTION(name, body)                                                                        \
+    __asm__(".pushsection .text\n.balign 16\nnop\n.balign 16\n.globl " #name "\n.hidden " #name              \
+            "\n.type " #name ", %function\n" #name ":\n" body ".size " #name ", . - " #name "\n.popsection")
+
+ASSEMBLY_FUNCTION(sys_call_on_stack, ".cfi_startproc\n" ARCH_CALL_ON_STACK ".cfi_endproc\n");
+ASSEMBLY_FUNCTION(sys_signal_restorer, ARCH_SIGNAL_RESTORER);
+
+uint64_t sys_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    SYS(clock_gettime, clock, &now);
+    return sys_nanoseconds(now);
+}
+
+uint64_t sys_time_of_day(void)
+{
+    struct timespec now;
+    if (sys_fast_clock && sys_fast_clock(CLOCK_REALTIME, &now) == 0)
+        return sys_nanoseconds(now);
+    return sys_clock(CLOCK_REALTIME);
+}
+
+uint64_t sys_mask(int how, uint64_t signals)
+{
+    uint64_t before = 0;
+    SYS(rt_sigprocmask, how, &signals, &before, sizeof signals);
+    return before;
+}
+
+uint64_t sys_limit(int resource)
+{
+    struct rlimit limit = {0};
+    SYS(prlimit64, 0, resource, NULL, &limit);
+    return limit.rlim_cur;
+}
+
+void *sys_map(size_t size, int flags, int fd)
+{
+    long address = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
+    return address < 0 ? NULL : (void *)address;
+}
+
+/* The kernel reads the new mask before it looks at the operation, which here is none. */
+static bool is_readable(uintptr_t address)
+{
+    return address >= SYS_PAGE && SYS(rt_sigprocmask, -1, address & -SYS_PAGE, NULL, 8) == -EINVAL;
+}
+
+bool sys_peek(void *destination, uintptr_t source, size_t size)
+{
+    static bool refused;
+    if (!LOAD(&refused)) {
+        struct iovec local = {destination, size}, remote = {(void *)source, size};
+        long copied = SYS(process_vm_readv, SYS(gettid), &local, 1, &remote, 1, 0);
+        if (copied != -ENOSYS && copied != -EPERM)
+            return copied == (long)size;
+        STORE(&refused, true);
+    }
+    /* Containers often forbid that call. Unlike it, this can lose a race with munmap. */
+    if (source + size < source)
+        return false;
+    for (uintptr_t page = source & -SYS_PAGE; page < source + size; page += SYS_PAGE)
+        if (!is_readable(page))
+            return false;
+    memcpy(destination, (void *)source, size);
+    return true;
+}

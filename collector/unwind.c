@@ -1,0 +1,162 @@
+/* Runs in the signal handler. */
+#include "collector/unwind.h"
+
+#include "collector/sites.h"
+#include "common/raw_format.h"
+
+#define ADDRESS_MASK ((UINT64_C(1) << ARCH_ADDRESS_BITS) - 1)
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern void *__libc_stack_end __attribute__((visibility("default")));
+
+struct frame {
+    uintptr_t address; /* inside the running instruction or the call */
+    uintptr_t sp, fp, base;
+    const mcontext_t *registers; /* all of them, known in an interrupted frame only */
+};
+
+/* Memory that is known to be readable: `size` counts the addresses at which a word can start. */
+struct window {
+    uintptr_t low, size;
+};
+
+static inline struct window window_on(struct stack_bounds stack, uintptr_t sp)
+{
+    if (sp < stack.low || sp >= stack.high)
+        return (struct window){0};
+    uintptr_t low = MAX(sp - ARCH_RED_ZONE, sp & -SYS_PAGE);
+    return (struct window){low, stack.high - low};
+}
+
+/* For coroutines' stacks, alternate stacks and wild pointers. */
+__attribute__((noinline)) static bool is_readable(uintptr_t address)
+{
+    char byte;
+    return sys_peek(&byte, address, 1);
+}
+
+/* 0 when the word cannot be read. */
+static inline uintptr_t read_word(struct window *window, uintptr_t address)
+{
+    if (!LIKELY(address - window->low < window->size)) {
+        if (address % 8 || !is_readable(address))
+            return 0;
+        if (window->size <= SYS_PAGE)
+            *window = (struct window){address & -SYS_PAGE, SYS_PAGE - 7};
+    }
+    uintptr_t word;
+    memcpy(&word, (void *)address, sizeof word);
+    return word;
+}
+
+static inline struct frame interrupted_frame(const mcontext_t *registers)
+{
+    return (struct frame){arch_register(registers, ARCH_PC), arch_register(registers, ARCH_SP),
+                          arch_register(registers, ARCH_FP), arch_register(registers, ARCH_BASE), registers};
+}
+
+static inline uintptr_t register_of(const struct frame *frame, unsigned number)
+{
+    if (LIKELY(number == ARCH_SP))
+        return frame->sp;
+    if (number == ARCH_FP)
+        return frame->fp;
+    if (number == ARCH_BASE)
+        return frame->base;
+    return frame->registers ? arch_register(frame->registers, number) : 0;
+}
+
+static inline uintptr_t restore(struct window *window, enum rule_place place, int32_t offset, uintptr_t value,
+                                uintptr_t cfa, uintptr_t fp)
+{
+    if (place == PLACE_SAME)
+        return value;
+    return place == PLACE_LOST ? 0 : read_word(window, (place == PLACE_FROM_CFA ? cfa : fp) + offset);
+}
+
+static inline bool step(struct frame *frame, const struct rule *rule, struct window *window)
+{
+    uintptr_t cfa = register_of(frame, rule->cfa_register) + rule->cfa_offset;
+    if (rule->cfa_is_loaded)
+        cfa = read_word(window, cfa) + rule->loaded_cfa_offset;
+    uintptr_t return_address = LIKELY(rule->return_register == RULE_ON_STACK)
+                                   ? read_word(window, cfa + rule->return_offset)
+                                   : register_of(frame, rule->return_register);
+    /* The upper bits can hold a signature. */
+    return_address &= ADDRESS_MASK;
+    if (return_address < SYS_PAGE || cfa < SYS_PAGE)
+        return false;
+    frame->base = restore(window, rule->base_place, rule->base_offset, frame->base, cfa, frame->fp);
+    frame->fp = restore(window, rule->fp_place, rule->fp_offset, frame->fp, cfa, frame->fp);
+    frame->address = return_address - 1;
+    frame->sp = cfa;
+    frame->registers = NULL;
+    return true;
+}
+
+/* Returns false when the frame cannot be named, and so the path ends before it. */
+static inline bool add_frame(struct call_path *path, size_t *depth, const struct site *site,
+                             const struct frame *frame)
+{
+    if (!LIKELY(site->tag && site_module(site) != SITE_NO_MODULE)) {
+        /* As a caller, an address in no module is more likely a wrong table's work than generated code. */
+        if (site->tag && frame->registers)
+            path->frames[(*depth)++] = RAW_PATH_KEY(RAW_OWNER_ANONYMOUS, 0);
+        return false;
+    }
+    const struct module *module = &modules[site_module(site)];
+    if (module->start == (uintptr_t)__ehdr_start)
+        return true;
+    if (module->activity == ACTIVITY_MPI || (module->activity == ACTIVITY_OPENMP && *depth == 0))
+        path->activity = module->activity;
+    if (module->record)
+        path->frames[(*depth)++] =
+            RAW_PATH_KEY(module->record / RAW_RECORD_ALIGNMENT, frame->address - module->bias);
+    return module->record;
+}
+
+/* The loader's entry point, which runs the libraries' constructors, has no unwind table. */
+static inline bool is_first_frame(const struct frame *frame)
+{
+    return frame->sp - ((uintptr_t)__libc_stack_end - 16) <= 32;
+}
+
+void unwind(const mcontext_t *interrupted, struct stack_bounds stack, struct call_path *path)
+{
+    sites_revalidate();
+    path->activity = ACTIVITY_COMPUTE;
+    path->lookups = 0;
+    mcontext_t signalled;
+    struct frame frame = interrupted_frame(interrupted);
+    struct window window = window_on(stack, frame.sp);
+    size_t depth = 0;
+    bool at_root = false;
+
+    for (int steps = 0; steps < PATH_DEPTH_MAX && frame.address - 1 < ADDRESS_MASK; steps++) {
+        struct site site;
+        if (!LIKELY(sites_find(frame.address, &site))) {
+            site = sites_learn(frame.address, frame.registers);
+            path->lookups++;
+        }
+        if (site.rule.kind == RULE_SIGNALLED) {
+            uintptr_t context = frame.sp + ARCH_CONTEXT_IN_FRAME + offsetof(ucontext_t, uc_mcontext);
+            if (!sys_peek(&signalled, context, ARCH_CONTEXT_SIZE))
+                break;
+            frame = interrupted_frame(&signalled);
+            window = window_on(stack, frame.sp);
+            continue;
+        }
+        if (!add_frame(path, &depth, &site, &frame))
+            break;
+        if (!LIKELY(site.rule.kind == RULE_CALLED)) {
+            at_root = depth && (site.rule.kind == RULE_ROOT || is_first_frame(&frame));
+            break;
+        }
+        if (!step(&frame, &site.rule, &window))
+            break;
+    }
+    if (!at_root)
+        path->frames[depth++] = RAW_PATH_KEY(RAW_OWNER_TRUNCATED, 0);
+    path->depth = depth;
+}

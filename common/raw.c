@@ -1,0 +1,384 @@
+/* Trusts nothing in the file: every link is checked, and no record is visited twice. */
+#include "common/raw.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "common/raw_format.h"
+#include "common/util.h"
+
+/* 146 years. More is damage, and less cannot overflow when two are added. */
+#define TIME_MAX (UINT64_C(1) << 62)
+
+struct pending_node {
+    uint32_t link, parent;
+};
+
+struct index_entry {
+    uint32_t link, index;
+};
+
+struct parser {
+    const char *bytes;
+    size_t size;
+    struct raw_file_header header;
+    struct raw *raw;
+    const char *fault;
+    uint8_t *visited; /* a bit for every 8 bytes */
+    struct pending_node *pending;
+    size_t pending_count;
+    struct index_entry *module_index, *slot_index;
+    uint64_t cpu_time, program_samples;
+    uint32_t unsampled_root, truncated_root;
+};
+
+typedef void visitor(struct parser *parser, const struct raw_file_node *node, uint32_t parent);
+
+static bool require(struct parser *parser, bool condition, const char *fault)
+{
+    if (!condition && !parser->fault)
+        parser->fault = fault;
+    return !parser->fault;
+}
+
+static bool take_record(struct parser *parser, uint32_t link, void *record, size_t size)
+{
+    if (!require(parser, link % 8 == 0 && link >= sizeof parser->header && link + size <= parser->size,
+                 "a link leads outside the file"))
+        return false;
+    for (size_t word = link / 8; word < (link + size) / 8; word++) {
+        if (!require(parser, !(parser->visited[word / 8] & 1 << word % 8), "two records overlap"))
+            return false;
+        parser->visited[word / 8] |= 1 << word % 8;
+    }
+    memcpy(record, parser->bytes + link, size);
+    return true;
+}
+
+static void push(struct parser *parser, uint32_t link, uint32_t parent)
+{
+    if (link)
+        parser->pending[parser->pending_count++] = (struct pending_node){link, parent};
+}
+
+static void walk(struct parser *parser, uint32_t root, visitor *visit)
+{
+    push(parser, root, RAW_NO_PARENT);
+    while (parser->pending_count && !parser->fault) {
+        struct pending_node next = parser->pending[--parser->pending_count];
+        struct raw_file_node node;
+        if (!take_record(parser, next.link, &node, sizeof node) ||
+            !require(parser, node.key, "a record is blank"))
+            return;
+        push(parser, node.siblings[0], next.parent);
+        push(parser, node.siblings[1], next.parent);
+        visit(parser, &node, next.parent);
+    }
+}
+
+static int compare_links(const void *left, const void *right)
+{
+    uint32_t a = ((const struct index_entry *)left)->link, b = ((const struct index_entry *)right)->link;
+    return (a > b) - (a < b);
+}
+
+static uint32_t find_index(struct parser *parser, const struct index_entry *index, size_t count,
+                           uint64_t link)
+{
+    struct index_entry wanted = {.link = (uint32_t)link};
+    const struct index_entry *found = bsearch(&wanted, index, count, sizeof *index, compare_links);
+    require(parser, found && link == wanted.link, "a call path names an unknown module or thread");
+    return found ? found->index : 0;
+}
+
+static uint32_t add_context(struct raw *raw, uint32_t parent, uint32_t module, uint64_t address)
+{
+    raw->contexts[raw->context_count] = (struct raw_context){parent, module, address};
+    return (uint32_t)raw->context_count++;
+}
+
+static uint32_t special_root(struct parser *parser, uint32_t module)
+{
+    uint32_t *root = module == RAW_UNSAMPLED ? &parser->unsampled_root : &parser->truncated_root;
+    if (*root == RAW_NO_PARENT)
+        *root = add_context(parser->raw, RAW_NO_PARENT, module, 0);
+    return *root;
+}
+
+static bool plausible(struct parser *parser, uint64_t time)
+{
+    return require(parser, time < TIME_MAX, "a time is out of range");
+}
+
+static void add_value(struct parser *parser, uint32_t context, uint32_t thread, uint64_t time)
+{
+    if (!time || !plausible(parser, time) || !plausible(parser, parser->cpu_time + time))
+        return;
+    parser->cpu_time += time;
+    parser->raw->values[parser->raw->value_count++] = (struct raw_value){context, thread, time};
+}
+
+static void add_unplaced(struct parser *parser, uint32_t module, uint32_t thread, uint64_t time)
+{
+    if (time)
+        add_value(parser, special_root(parser, module), thread, time);
+}
+
+static void visit_module(struct parser *parser, const struct raw_file_node *node, uint32_t parent)
+{
+    (void)parent;
+    struct raw *raw = parser->raw;
+    struct raw_file_module record;
+    size_t fixed_size = offsetof(struct raw_file_module, path);
+    if (!node->link || !take_record(parser, node->link, &record, fixed_size))
+        return;
+    const char *path = parser->bytes + node->link + fixed_size;
+    size_t room = parser->size - node->link - fixed_size;
+    if (!require(parser,
+                 record.build_id_size <= RAW_BUILD_ID_MAX && memchr(path, '\0', MIN(room, RAW_PATH_SIZE)),
+                 "a module's record is malformed"))
+        return;
+
+    struct raw_module *module = &raw->modules[raw->module_count];
+    *module = (struct raw_module){.path = strdup(path),
+                                  .build_id_size = record.build_id_size,
+                                  .file_size = record.file_size,
+                                  .file_mtime = record.file_mtime};
+    if (!require(parser, module->path, "out of memory"))
+        return;
+    memcpy(module->build_id, record.build_id, record.build_id_size);
+    parser->module_index[raw->module_count] = (struct index_entry){node->link, (uint32_t)raw->module_count};
+    raw->module_count++;
+
+    bool is_first = node->link == parser->header.first_program;
+    if (record.samples > parser->program_samples || (is_first && !parser->program_samples)) {
+        parser->program_samples = record.samples;
+        raw->program = module->path;
+    }
+}
+
+static void visit_path(struct parser *parser, const struct raw_file_node *node, uint32_t parent)
+{
+    struct raw *raw = parser->raw;
+    uint64_t owner = node->key >> RAW_ADDRESS_BITS;
+    uint64_t address = node->key - RAW_PATH_KEY(owner, 0);
+    if (owner == RAW_OWNER_SLOT) {
+        uint32_t thread = find_index(parser, parser->slot_index, raw->thread_count, address);
+        if (require(parser, parent != RAW_NO_PARENT, "a value has no call path"))
+            add_value(parser, parent, thread, node->time);
+    } else if (owner == RAW_OWNER_TRUNCATED) {
+        if (require(parser, parent == RAW_NO_PARENT, "a call path is truncated in its middle"))
+            push(parser, node->link, special_root(parser, RAW_TRUNCATED));
+    } else {
+        uint32_t module =
+            owner == RAW_OWNER_ANONYMOUS
+                ? RAW_ANONYMOUS
+                : find_index(parser, parser->module_index, raw->module_count, owner * RAW_RECORD_ALIGNMENT);
+        push(parser, node->link, add_context(raw, parent, module, address));
+    }
+}
+
+static void visit_bin(struct parser *parser, const struct raw_file_node *node, uint32_t parent)
+{
+    (void)parent;
+    uint64_t start = node->key >> RAW_MIN_SHIFT << RAW_MIN_SHIFT;
+    uint32_t shift = (uint32_t)(node->key - start) >> 8, activity = node->key & 0xff;
+    bool valid =
+        shift >= RAW_MIN_SHIFT && shift < 60 && activity < ACTIVITY_COUNT && start >> shift << shift == start;
+    if (require(parser, valid, "a timeline bin is malformed") && plausible(parser, start) &&
+        plausible(parser, node->time))
+        parser->raw->bins[parser->raw->bin_count++] = (struct raw_bin){start, shift, activity, node->time};
+}
+
+static void visit_busy(struct parser *parser, const struct raw_file_node *node, uint32_t parent)
+{
+    (void)parent;
+    if (require(parser, node->key <= UINT16_MAX, "a count of cores is out of range") &&
+        plausible(parser, node->time))
+        parser->raw->busy[parser->raw->busy_count++] = (struct raw_busy){(uint32_t)node->key, node->time};
+}
+
+static void read_slots(struct parser *parser)
+{
+    struct raw *raw = parser->raw;
+    struct raw_file_slot slot = parser->header.first_slot;
+    uint32_t link = offsetof(struct raw_file_header, first_slot);
+    do {
+        uint32_t thread = (uint32_t)raw->thread_count++;
+        parser->slot_index[thread] = (struct index_entry){link, thread};
+        raw->threads[thread] =
+            (struct raw_thread){slot.samples, slot.preemptions, slot.cpu_count, slot.first_cpu};
+        raw->end = MAX(raw->end, slot.last_seen);
+        if (plausible(parser, slot.unsampled) && plausible(parser, slot.carried))
+            add_unplaced(parser, RAW_UNSAMPLED, thread, slot.unsampled + slot.carried);
+        add_unplaced(parser, RAW_TRUNCATED, thread, slot.unrecorded);
+        link = slot.next;
+    } while (link && take_record(parser, link, &slot, sizeof slot));
+}
+
+/* Descendants that the collector could not enter, and the last moments of those that it did. */
+static void add_family_time(struct parser *parser)
+{
+    const struct raw_file_header *header = &parser->header;
+    struct raw *raw = parser->raw;
+    if (!header->launched) {
+        if (header->family_cpu_time > parser->cpu_time)
+            add_unplaced(parser, RAW_UNSAMPLED, 0, header->family_cpu_time - parser->cpu_time);
+        raw->kernel_time = MAX(raw->kernel_time, header->family_kernel_time);
+    }
+    raw->kernel_time = MIN(raw->kernel_time, parser->cpu_time);
+}
+
+static void copy_header(struct parser *parser)
+{
+    const struct raw_file_header *header = &parser->header;
+    struct raw *raw = parser->raw;
+    require(parser, memchr(header->task.step, '\0', sizeof header->task.step), "its step has no name");
+    raw->task = header->task;
+    raw->program = "";
+    raw->rate = header->rate;
+    raw->troubles = header->troubles;
+    raw->finished = header->finished;
+    raw->start = header->start;
+    raw->end = MAX(header->start, header->end);
+    raw->kernel_time = header->kernel_time;
+    raw->max_rss = header->max_rss;
+    raw->processes = header->processes;
+    raw->threads_started = header->threads_started;
+    memcpy(raw->cpus, header->cpus, sizeof raw->cpus);
+}
+
+/* Records never overlap, so the file's size bounds every count. What is not filled is never touched. */
+static bool allocate_arrays(struct parser *parser)
+{
+    struct raw *raw = parser->raw;
+    size_t nodes = parser->size / sizeof(struct raw_file_node);
+    size_t records = parser->size / sizeof(struct raw_file_module);
+    return (parser->visited = calloc(parser->size / 64 + 1, 1)) &&
+           (parser->pending = malloc(2 * nodes * sizeof *parser->pending)) &&
+           (parser->module_index = malloc(records * sizeof *parser->module_index)) &&
+           (parser->slot_index = malloc(records * sizeof *parser->slot_index)) &&
+           (raw->modules = malloc(records * sizeof *raw->modules)) &&
+           (raw->threads = malloc(records * sizeof *raw->threads)) &&
+           (raw->contexts = malloc(nodes * sizeof *raw->contexts)) &&
+           (raw->values = malloc(nodes * sizeof *raw->values)) &&
+           (raw->bins = malloc(nodes * sizeof *raw->bins)) && (raw->busy = malloc(nodes * sizeof *raw->busy));
+}
+
+static void parse_records(struct parser *parser)
+{
+    copy_header(parser);
+    read_slots(parser);
+    walk(parser, parser->header.modules, visit_module);
+    qsort(parser->slot_index, parser->raw->thread_count, sizeof *parser->slot_index, compare_links);
+    qsort(parser->module_index, parser->raw->module_count, sizeof *parser->module_index, compare_links);
+    walk(parser, parser->header.paths, visit_path);
+    walk(parser, parser->header.bins, visit_bin);
+    walk(parser, parser->header.busy, visit_busy);
+    add_family_time(parser);
+    plausible(parser, parser->raw->end);
+}
+
+struct raw *raw_parse(const void *bytes, size_t size, struct error *error)
+{
+    struct parser parser = {.bytes = bytes,
+                            .size = MIN(size, RAW_SIZE_MAX),
+                            .unsampled_root = RAW_NO_PARENT,
+                            .truncated_root = RAW_NO_PARENT};
+    if (size >= sizeof parser.header)
+        memcpy(&parser.header, bytes, sizeof parser.header);
+    if (parser.header.magic != RAW_MAGIC) {
+        error_set(error, "%s",
+                  size == 0 ? "it is empty: the spool was full, or 'ulimit -f' or 'ulimit -v' left no room"
+                            : "it is not a raw file of this version, or its start is damaged");
+        return NULL;
+    }
+    parser.raw = calloc(1, sizeof *parser.raw);
+    if (parser.raw && allocate_arrays(&parser))
+        parse_records(&parser);
+    else
+        parser.fault = "out of memory";
+    free(parser.visited);
+    free(parser.pending);
+    free(parser.module_index);
+    free(parser.slot_index);
+    if (!parser.fault)
+        return parser.raw;
+    raw_free(parser.raw);
+    error_set(error, "it is damaged: %s", parser.fault);
+    return NULL;
+}
+
+/* Reads the part of the sparse file that is in use, and `margin` bytes that may be by now. */
+static struct raw *read_snapshot(int fd, size_t margin, struct error *error)
+{
+    struct raw_file_header header = {0};
+    ssize_t size = pread(fd, &header, sizeof header, 0);
+    size_t wanted = sizeof header + MIN(header.allocated, RAW_SIZE_MAX) + margin;
+    char *bytes = size < 0 ? NULL : malloc(wanted);
+    struct raw *raw = NULL;
+    if (!bytes || (size = pread(fd, bytes, wanted, 0)) < 0)
+        error_errno(error, "cannot read it");
+    else
+        raw = raw_parse(bytes, (size_t)size, error);
+    free(bytes);
+    return raw;
+}
+
+struct raw *raw_read(int directory_fd, const char *name, struct error *error)
+{
+    int fd = openat(directory_fd, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0) {
+        error_errno(error, "cannot open %s", name);
+        return NULL;
+    }
+    /* A running rank can link new records while the copy is made. */
+    static const size_t margins[] = {0, 64 << 10, 1 << 20, 16 << 20};
+    struct raw *raw = NULL;
+    for (size_t i = 0; i < ARRAY_SIZE(margins) && !raw; i++)
+        raw = read_snapshot(fd, margins[i], error);
+    close(fd);
+    if (!raw)
+        error_prefix(error, "%s", name);
+    return raw;
+}
+
+void raw_free(struct raw *raw)
+{
+    if (!raw)
+        return;
+    for (size_t i = 0; i < raw->module_count; i++)
+        free((char *)raw->modules[i].path);
+    free(raw->modules);
+    free(raw->contexts);
+    free(raw->values);
+    free(raw->threads);
+    free(raw->bins);
+    free(raw->busy);
+    free(raw);
+}
+
+const char *raw_trouble_text(uint32_t trouble)
+{
+    switch (trouble) {
+    case RAW_TROUBLE_BUDGET:
+        return "the raw file reached its size limit, so new call paths went to <truncated>; raise the "
+               "site's spool cap, 'ulimit -f' or 'ulimit -v'";
+    case RAW_TROUBLE_DISK_FULL:
+        return "the spool's file system filled up, so new call paths went to <truncated>";
+    case RAW_TROUBLE_NO_UNWINDER:
+        return "libunwind could not be loaded, so callers are missing; install it on the node or in the "
+               "container";
+    case RAW_TROUBLE_NO_TIMER:
+        return "some threads got no timer, so their time is <unsampled>; raise 'ulimit -i' or 'ulimit -v'";
+    case RAW_TROUBLE_RATE:
+        return "perf events were refused, so the rate is the kernel's tick at most; faster rates need "
+               "kernel.perf_event_paranoid at 2 or less";
+    default:
+        return NULL;
+    }
+}
