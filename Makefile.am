@@ -23,6 +23,8 @@ LINT_CPPFLAGS = $(CMOCKA_CFLAGS)
 
 include common/Makefile.inc
 include collector/Makefile.inc
+include database/Makefile.inc
+include reducer/Makefile.inc
 include report/Makefile.inc
 include policy/Makefile.inc
 include job/Makefile.inc

@@ -20,6 +20,8 @@ m4_include([spank/configure.m4])
 m4_include([job/configure.m4])
 m4_include([collector/configure.m4])
 
+m4_include([database/configure.m4])
+m4_include([reducer/configure.m4])
 m4_include([report/configure.m4])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])

@@ -13,8 +13,10 @@ rankprof_LDADD += job/libarchive.a $(ACL_LIBS)
 rankprof_LDADD += report/libreport.a $(REPORT_LIBS)
 
 # reducer/
+rankprof_LDADD += reducer/libreducer.a $(REDUCER_LIBS)
 
 # database/
+rankprof_LDADD += database/libdatabase.a $(DATABASE_LIBS)
 
 # policy/
 rankprof_LDADD += policy/libpolicy.a $(CONFUSE_LIBS)

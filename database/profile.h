@@ -137,6 +137,7 @@ enum function_kind {
     FUNCTION_ANONYMOUS, /* "<anonymous>": generated code, in no module */
     FUNCTION_UNSAMPLED, /* "<unsampled>", a root */
     FUNCTION_TRUNCATED, /* "<truncated>", a root above the frames of paths that lack their start */
+    FUNCTION_KIND_COUNT,
 };
 
 /* One row serves a function's inlined copies, clones and cold parts within a module. */
@@ -210,7 +211,8 @@ struct profile {
     struct profile_point *points;
     struct profile_source *sources;
 
-    struct profile_store *store; /* private */
+    void (*on_rank)(size_t done, size_t total); /* set it to follow a tally's progress */
+    struct profile_store *store;                /* private */
 };
 
 /* Refuses a damaged, foreign or newer file, and says which it is. */

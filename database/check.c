@@ -1,0 +1,71 @@
+#include "database/check.h"
+
+#include <string.h>
+
+static bool column_holds(const struct profile *profile, enum table_id id, const struct column *column,
+                         const char *rows, size_t count)
+{
+    size_t limit = column->limit, row_size = schema[id].row_size;
+    bool earlier = column->type == COLUMN_ROW && column->target == id;
+    if (column->type == COLUMN_ROW)
+        schema_rows(column->target, profile, &limit);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t field = *(const uint32_t *)(rows + i * row_size + column->offset);
+        if (field >= (earlier ? i : limit) && !(column->optional && field == PROFILE_NONE))
+            return false;
+    }
+    return true;
+}
+
+int check_rows(const struct profile *profile, unsigned loaded, enum table_id id, const void *rows,
+               size_t count, struct error *error)
+{
+    for (size_t i = 0; i < schema[id].column_count; i++) {
+        const struct column *column = &schema[id].columns[i];
+        bool bounded = column->type == COLUMN_ROW ? loaded & TABLE_BIT(column->target) : column->limit;
+        if (bounded && !column_holds(profile, id, column, rows, count))
+            return error_set(error, "/%s/%s is out of range", schema[id].name, column->name);
+    }
+    return 0;
+}
+
+static bool steps_hold(const struct profile *profile)
+{
+    uint64_t next = 0;
+    for (size_t i = 0; i < profile->step_count; i++) {
+        const struct profile_step *step = &profile->steps[i];
+        uint64_t end = next + step->rank_count;
+        if (step->first_rank != next || end > profile->rank_count ||
+            (uint64_t)step->first_lost + step->lost_count > profile->lost_count)
+            return false;
+        for (; next < end; next++)
+            if (profile->ranks[next].step != i ||
+                (next > step->first_rank && profile->ranks[next].rank <= profile->ranks[next - 1].rank))
+                return false;
+    }
+    return next == profile->rank_count;
+}
+
+int check_profile(const struct profile *profile, unsigned loaded, struct error *error)
+{
+    for (enum table_id id = 0; id < MODEL_TABLE_COUNT; id++) {
+        size_t count;
+        const void *rows = schema_rows(id, profile, &count);
+        if (check_rows(profile, loaded, id, rows, count, error) < 0)
+            return -1;
+    }
+    if (!steps_hold(profile))
+        return error_set(error, "/steps does not agree with /ranks");
+    if (loaded & TABLE_BIT(TABLE_METRICS) &&
+        (!profile->metric_count || strcmp(profile->metrics[METRIC_CPU_TIME].name, "cpu_time") != 0))
+        return error_set(error, "/metrics does not begin with cpu_time");
+    for (size_t i = 0; i < profile->location_count; i++)
+        if (profile->locations[i].module == PROFILE_NONE &&
+            (profile->locations[i].address < FUNCTION_ANONYMOUS ||
+             profile->locations[i].address >= FUNCTION_KIND_COUNT))
+            return error_set(error, "/locations/address is out of range");
+    for (size_t i = 0; i < profile->context_count; i++)
+        if ((profile->contexts[i].parent == PROFILE_NONE) != (profile->contexts[i].call_site == PROFILE_NONE))
+            return error_set(error, "/contexts/call_site does not agree with /contexts/parent");
+    return 0;
+}

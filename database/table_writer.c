@@ -1,0 +1,214 @@
+#include "database/table_writer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "database/memory.h"
+
+/* Small enough that reading one rank unpacks little else. */
+#define CHUNK_BYTES (128 << 10)
+/* A column up to this size lies in its dataset's header, which has a checksum too. */
+#define COMPACT_BYTES 512
+#define LINKS_IN_HEADER 64
+
+struct column_writer {
+    const struct column *column;
+    hid_t dataset; /* 0 until the first chunk is written */
+    size_t width, chunk_rows;
+    char *chunk;
+    size_t filled, written; /* rows */
+};
+
+struct table_writer {
+    struct sink *sink;
+    const struct table *table;
+    hid_t group;
+    struct column_writer columns[];
+};
+
+void sink_check(struct sink *sink, int64_t result)
+{
+    if (result < 0 && !sink->failure)
+        sink->failure = errno ? errno : EIO;
+}
+
+/* With no times in it, equal profiles are equal files. */
+static hid_t timeless_properties(hid_t class)
+{
+    hid_t properties = H5Pcreate(class);
+    H5Pset_obj_track_times(properties, false);
+    return properties;
+}
+
+hid_t sink_create_group(struct sink *sink, const char *name)
+{
+    hid_t properties = timeless_properties(H5P_GROUP_CREATE);
+    H5Pset_link_phase_change(properties, LINKS_IN_HEADER, LINKS_IN_HEADER);
+    hid_t group = H5Gcreate2(sink->file, name, H5P_DEFAULT, properties, H5P_DEFAULT);
+    sink_check(sink, group);
+    H5Pclose(properties);
+    return group;
+}
+
+/* Closes the properties. */
+static void create_dataset(struct table_writer *writer, struct column_writer *out, hid_t properties,
+                           hsize_t most_rows)
+{
+    hsize_t rows = out->filled;
+    hid_t space = H5Screate_simple(1, &rows, &most_rows);
+    hid_t type = hdf_type(out->column->type, out->width);
+    out->dataset =
+        H5Dcreate2(writer->group, out->column->name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
+    sink_check(writer->sink, out->dataset);
+    if (out->column->unit)
+        sink_check(writer->sink, hdf_write_text_attribute(out->dataset, "unit", out->column->unit));
+    H5Tclose(type);
+    H5Sclose(space);
+    H5Pclose(properties);
+}
+
+static void create_chunked(struct table_writer *writer, struct column_writer *out, hsize_t most_rows)
+{
+    hid_t properties = timeless_properties(H5P_DATASET_CREATE);
+    hsize_t chunk_rows = out->chunk_rows;
+    H5Pset_chunk(properties, 1, &chunk_rows);
+    if (hdf_shuffle_width(out->column->type, out->width) > 1)
+        H5Pset_shuffle(properties);
+    H5Pset_deflate(properties, CHUNK_LEVEL);
+    create_dataset(writer, out, properties, most_rows);
+}
+
+static void write_compact(struct table_writer *writer, struct column_writer *out)
+{
+    hid_t properties = timeless_properties(H5P_DATASET_CREATE);
+    H5Pset_layout(properties, H5D_COMPACT);
+    create_dataset(writer, out, properties, out->filled);
+    hid_t type = hdf_type(out->column->type, out->width);
+    if (out->filled)
+        sink_check(writer->sink, H5Dwrite(out->dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out->chunk));
+    H5Tclose(type);
+}
+
+static void write_chunk(struct table_writer *writer, struct column_writer *out)
+{
+    struct sink *sink = writer->sink;
+    hsize_t first = out->written, end = first + out->filled;
+    size_t size = out->chunk_rows * out->width, packed_size;
+    memset(out->chunk + out->filled * out->width, 0, size - out->filled * out->width);
+    void *packed = chunk_pack(&sink->codec, out->chunk, size,
+                              hdf_shuffle_width(out->column->type, out->width), &packed_size);
+    if (first)
+        sink_check(sink, H5Dset_extent(out->dataset, &end));
+    sink_check(sink, H5Dwrite_chunk(out->dataset, H5P_DEFAULT, 0, &first, packed_size, packed));
+    free(packed);
+    out->written = end;
+    out->filled = 0;
+}
+
+static void fill(struct column_writer *out, const char *rows, size_t row_size, size_t count)
+{
+    char *to = out->chunk + out->filled * out->width;
+    if (out->column->type != COLUMN_TEXT) {
+        hdf_copy_fields(to, out->width, rows + out->column->offset, row_size, count, out->width);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            strncpy(to + i * out->width, *schema_text(out->column, rows + i * row_size) ?: "", out->width);
+    }
+    out->filled += count;
+}
+
+static void append_column(struct table_writer *writer, struct column_writer *out, const char *rows,
+                          size_t count)
+{
+    while (count && !writer->sink->failure) {
+        if (out->filled == out->chunk_rows) {
+            if (!out->dataset)
+                create_chunked(writer, out, H5S_UNLIMITED);
+            write_chunk(writer, out);
+        }
+        size_t taken = MIN(count, out->chunk_rows - out->filled);
+        fill(out, rows, writer->table->row_size, taken);
+        rows += taken * writer->table->row_size;
+        count -= taken;
+    }
+}
+
+static void finish_column(struct table_writer *writer, struct column_writer *out)
+{
+    if (!out->dataset && out->filled * out->width <= COMPACT_BYTES) {
+        write_compact(writer, out);
+        return;
+    }
+    if (!out->dataset) {
+        out->chunk_rows = out->filled;
+        create_chunked(writer, out, out->filled);
+    }
+    write_chunk(writer, out);
+}
+
+static size_t text_width(const struct column *column, const char *rows, size_t row_size, size_t count)
+{
+    size_t width = 1;
+    for (size_t i = 0; i < count; i++) {
+        size_t length = strnlen(*schema_text(column, rows + i * row_size) ?: "", TEXT_LIMIT);
+        width = MAX(width, length);
+    }
+    return width;
+}
+
+static struct table_writer *open_for(struct sink *sink, enum table_id id, const void *rows, size_t count)
+{
+    const struct table *table = &schema[id];
+    struct table_writer *writer =
+        memory_new(1, sizeof *writer + table->column_count * sizeof *writer->columns);
+    writer->sink = sink;
+    writer->table = table;
+    writer->group = sink_create_group(sink, table->name);
+    for (size_t i = 0; i < table->column_count; i++) {
+        struct column_writer *out = &writer->columns[i];
+        out->column = &table->columns[i];
+        out->width = out->column->type == COLUMN_TEXT ? text_width(out->column, rows, table->row_size, count)
+                                                      : schema_field_size(out->column);
+        out->chunk_rows = CHUNK_BYTES / out->width;
+        out->chunk = memory_resize(NULL, CHUNK_BYTES, 1);
+    }
+    return writer;
+}
+
+struct table_writer *table_writer_open(struct sink *sink, enum table_id id)
+{
+    return open_for(sink, id, NULL, 0);
+}
+
+void table_writer_append(struct table_writer *writer, const void *rows, size_t count)
+{
+    errno = 0;
+    for (size_t i = 0; i < writer->table->column_count; i++)
+        append_column(writer, &writer->columns[i], rows, count);
+}
+
+void table_writer_close(struct table_writer *writer)
+{
+    if (!writer)
+        return;
+    errno = 0;
+    for (size_t i = 0; i < writer->table->column_count; i++) {
+        struct column_writer *out = &writer->columns[i];
+        if (!writer->sink->failure)
+            finish_column(writer, out);
+        if (out->dataset > 0)
+            sink_check(writer->sink, H5Dclose(out->dataset));
+        free(out->chunk);
+    }
+    H5Gclose(writer->group);
+    free(writer);
+}
+
+void table_write_whole(struct sink *sink, enum table_id id, const void *rows, size_t count)
+{
+    struct table_writer *writer = open_for(sink, id, rows, count);
+    table_writer_append(writer, rows, count);
+    table_writer_close(writer);
+}

@@ -1,0 +1,86 @@
+#include "reducer/elf_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "database/memory.h"
+
+static bool adopt(struct elf_file *file, struct elf_file opened)
+{
+    if (elf_kind(opened.elf) != ELF_K_ELF) {
+        elf_end(opened.elf);
+        free(opened.image);
+        if (opened.fd >= 0)
+            close(opened.fd);
+        errno = ENOEXEC;
+        return false;
+    }
+    build_id_of_elf(opened.build_id, opened.elf);
+    *file = opened;
+    return true;
+}
+
+bool elf_file_open(struct elf_file *file, const char *path)
+{
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    return adopt(file,
+                 (struct elf_file){.elf = regular ? elf_begin(fd, ELF_C_READ_MMAP, NULL) : NULL, .fd = fd});
+}
+
+bool elf_file_open_vdso(struct elf_file *file)
+{
+    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
+    if (!header)
+        return false;
+    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    void *image = memcpy(memory_new(size, 1), header, size);
+    return adopt(file, (struct elf_file){.elf = elf_memory(image, size), .fd = -1, .image = image});
+}
+
+void elf_file_close(struct elf_file *file)
+{
+    if (!file->elf)
+        return;
+    elf_end(file->elf);
+    free(file->image);
+    if (file->fd >= 0)
+        close(file->fd);
+    *file = (struct elf_file){0};
+}
+
+Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) < 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *found = gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
+        if (found && header->sh_type != SHT_NOBITS && strcmp(found, name) == 0)
+            return section;
+    }
+    return NULL;
+}
+
+Elf_Scn *elf_next_section_of_type(Elf *elf, Elf_Scn *previous, GElf_Word type, GElf_Shdr *header)
+{
+    for (Elf_Scn *section = previous; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, header) && header->sh_type == type)
+            return section;
+    return NULL;
+}
+
+bool elf_has_dwarf(Elf *elf)
+{
+    GElf_Shdr header;
+    return elf_section_named(elf, ".debug_info", &header) || elf_section_named(elf, ".zdebug_info", &header);
+}

@@ -1,0 +1,102 @@
+/* Holds one raw file at a time, so a node's ranks cost no more memory than their distinct call paths. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "common/files.h"
+#include "database/writer.h"
+#include "reducer/fold_rank.h"
+#include "reducer/listener.h"
+#include "reducer/names.h"
+#include "reducer/roster.h"
+
+struct fold {
+    const struct reducer_options *options;
+    const char *host;
+    uint32_t node;
+    struct roster roster;
+    struct builder builder;
+    struct writer *writer;
+    size_t skipped;
+};
+
+static uint32_t add_step(struct fold *fold, const struct task *task)
+{
+    const struct reducer_facts *facts = fold->options->facts;
+    struct profile_step step = {.key = task->step, .size = MAX(task->size, task->rank + 1)};
+    bool listed = false;
+    for (size_t i = 0; facts && !listed && i < facts->step_count; i++)
+        listed = facts->steps[i].key && strcmp(facts->steps[i].key, task->step) == 0;
+    if (facts && !listed) {
+        step.selection = facts->selection;
+        step.by_node = facts->by_node;
+    }
+    return roster_add_step(&fold->roster, step);
+}
+
+static int fold_file(struct fold *fold, int spool_fd, const char *name, struct error *error)
+{
+    struct error damage;
+    struct raw *raw = raw_read(spool_fd, name, &damage);
+    if (!raw) {
+        error_prefix(&damage, "a raw file was left out");
+        roster_add_note(&fold->roster, fold->host, damage.text);
+        tell_warning(fold->options, "%s", damage.text);
+        fold->skipped++;
+        return 0;
+    }
+    struct folded_rank folded;
+    fold_rank(&folded, raw, &fold->builder);
+    folded.rank.node = fold->node;
+    folded.rank.step = add_step(fold, &raw->task);
+    int status = writer_add_rank(fold->writer, &folded.rank, &folded.details, error);
+    roster_add_rank(&fold->roster, &folded.rank, 0);
+    folded_rank_free(&folded);
+    raw_free(raw);
+    return status;
+}
+
+static int fold_spool(struct fold *fold, int spool_fd, struct error *error)
+{
+    struct listing listing;
+    if (listing_read(&listing, spool_fd, ".") < 0)
+        return error_errno(error, "cannot list the raw files of %s", fold->host);
+    int status = 0;
+    for (int i = 0; status == 0 && i < listing.count; i++) {
+        tell_progress(fold->options, "folding raw files", i, listing.count);
+        if (has_suffix(LISTING_NAME(listing, i), RAW_SUFFIX))
+            status = fold_file(fold, spool_fd, LISTING_NAME(listing, i), error);
+    }
+    listing_free(&listing);
+    return status;
+}
+
+static int publish(struct fold *fold, struct error *error)
+{
+    names_resolve(&fold->builder, NAME_NODE_LOCAL, fold->options);
+    names_describe_modules(&fold->builder.profile);
+    builder_add_contexts(&fold->builder);
+    roster_settle(&fold->roster, &fold->builder.profile);
+    return writer_commit(fold->writer, &fold->builder.profile, error);
+}
+
+int reducer_fold(int spool_fd, const char *host, const char *output, const struct reducer_options *options,
+                 struct reducer_outcome *outcome, struct error *error)
+{
+    struct fold fold = {.options = options, .host = host, .writer = writer_begin(output, error)};
+    if (!fold.writer)
+        return -1;
+    builder_add_cpu_time(&fold.builder);
+    roster_add_facts(&fold.roster, options->facts);
+    fold.node = roster_add_node(&fold.roster, (struct profile_node){.name = host});
+
+    int status = fold_spool(&fold, spool_fd, error);
+    if (status == 0)
+        status = publish(&fold, error);
+    else
+        writer_abandon(fold.writer);
+    if (status == 0 && outcome)
+        *outcome = (struct reducer_outcome){fold.builder.profile.rank_count, fold.skipped};
+    builder_free(&fold.builder);
+    roster_free(&fold.roster);
+    return status;
+}

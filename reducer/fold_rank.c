@@ -1,0 +1,218 @@
+#include "reducer/fold_rank.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "common/rankset.h"
+#include "database/memory.h"
+#include "reducer/build_id.h"
+#include "reducer/values.h"
+
+#define CPU_LIMIT (RAW_CPU_WORDS * 64)
+/* A thread works if it has this fraction of the busiest one's CPU time. */
+#define WORKING_FRACTION 100
+
+struct module_in_use {
+    bool known;
+    uint32_t row;
+    enum activity activity;
+};
+
+struct context_in_use {
+    uint32_t point;
+    bool needed, truncated, unsampled;
+    enum activity activity;
+};
+
+static const struct module_in_use *use_module(struct module_in_use *use, const struct raw_module *module,
+                                              struct builder *builder)
+{
+    if (!use->known) {
+        char build_id[BUILD_ID_TEXT_SIZE];
+        build_id_format(build_id, module->build_id, module->build_id_size);
+        use->known = true;
+        use->activity = activity_of_module(module->path);
+        use->row = builder_module(builder, (struct profile_module){.path = module->path,
+                                                                   .build_id = build_id,
+                                                                   .file_size = module->file_size,
+                                                                   .file_mtime = module->file_mtime});
+    }
+    return use;
+}
+
+static enum function_kind kind_of_placeholder(uint32_t module)
+{
+    return module == RAW_UNSAMPLED   ? FUNCTION_UNSAMPLED
+           : module == RAW_TRUNCATED ? FUNCTION_TRUNCATED
+                                     : FUNCTION_ANONYMOUS;
+}
+
+static void mark_needed(struct context_in_use *uses, const struct raw *raw)
+{
+    for (size_t i = 0; i < raw->value_count; i++)
+        uses[raw->values[i].context].needed |= raw->values[i].cpu_time != 0;
+    for (size_t i = raw->context_count; i-- > 0;)
+        if (uses[i].needed && raw->contexts[i].parent != RAW_NO_PARENT)
+            uses[raw->contexts[i].parent].needed = true;
+}
+
+static struct context_in_use *add_points(const struct raw *raw, struct builder *builder)
+{
+    static const struct context_in_use above_roots = {.point = PROFILE_NONE};
+    struct context_in_use *uses = NEW(struct context_in_use, raw->context_count);
+    struct module_in_use *modules = NEW(struct module_in_use, raw->module_count);
+    mark_needed(uses, raw);
+    for (size_t i = 0; i < raw->context_count; i++) {
+        if (!uses[i].needed)
+            continue;
+        const struct raw_context *context = &raw->contexts[i];
+        const struct context_in_use *parent =
+            context->parent == RAW_NO_PARENT ? &above_roots : &uses[context->parent];
+        uint32_t location;
+        if (context->module < raw->module_count) {
+            const struct module_in_use *module =
+                use_module(&modules[context->module], &raw->modules[context->module], builder);
+            location = builder_location(builder, module->row, context->address);
+            uses[i].activity = module->activity;
+        } else {
+            location = builder_location(builder, PROFILE_NONE, kind_of_placeholder(context->module));
+        }
+        if (parent->activity == ACTIVITY_MPI)
+            uses[i].activity = ACTIVITY_MPI;
+        uses[i].truncated = parent->truncated || context->module == RAW_TRUNCATED;
+        uses[i].unsampled = context->module == RAW_UNSAMPLED;
+        uses[i].point = builder_point(builder, parent->point, location);
+    }
+    free(modules);
+    return uses;
+}
+
+static void fold_values(struct folded_rank *folded, const struct raw *raw, struct builder *builder)
+{
+    struct profile_details *details = &folded->details;
+    struct context_in_use *uses = add_points(raw, builder);
+    details->values = NEW(struct profile_value, raw->value_count);
+    for (const struct raw_value *value = raw->values; value < raw->values + raw->value_count; value++) {
+        const struct context_in_use *use = &uses[value->context];
+        if (!value->cpu_time)
+            continue;
+        details->values[details->value_count++] =
+            (struct profile_value){METRIC_CPU_TIME, value->thread, use->point, value->cpu_time};
+        details->threads[value->thread].cpu_time += value->cpu_time;
+        if (use->unsampled)
+            folded->rank.unsampled_time += value->cpu_time;
+        else
+            details->threads[value->thread].activity_time[use->activity] += value->cpu_time;
+        if (use->truncated)
+            folded->rank.truncated_time += value->cpu_time;
+    }
+    details->value_count = values_sort(details->values, details->value_count);
+    free(uses);
+}
+
+static void copy_threads(struct profile_details *details, const struct raw *raw)
+{
+    details->threads = NEW(struct profile_thread, raw->thread_count);
+    for (const struct raw_thread *thread = raw->threads; thread < raw->threads + raw->thread_count; thread++)
+        details->threads[details->thread_count++] = (struct profile_thread){
+            .samples = thread->samples,
+            .preemptions = thread->preemptions,
+            .cpu_count = thread->cpu_count,
+            .first_cpu = thread->first_cpu,
+        };
+}
+
+static void sum_threads(struct profile_rank *rank, const struct profile_details *details)
+{
+    uint64_t busiest = 1;
+    for (size_t i = 0; i < details->thread_count; i++) {
+        const struct profile_thread *thread = &details->threads[i];
+        busiest = MAX(busiest, thread->cpu_time);
+        rank->cpu_time += thread->cpu_time;
+        rank->samples += thread->samples;
+        rank->preemptions += thread->preemptions;
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+            rank->activity_time[activity] += thread->activity_time[activity];
+    }
+    for (size_t i = 0; i < details->thread_count; i++)
+        rank->working_threads += details->threads[i].cpu_time >= howmany(busiest, WORKING_FRACTION);
+}
+
+static void fold_bins(struct profile_details *details, const struct raw *raw)
+{
+    uint64_t first = raw->start, last = MAX(raw->start, raw->end);
+    uint32_t shift = RAW_MIN_SHIFT;
+    for (const struct raw_bin *bin = raw->bins; bin < raw->bins + raw->bin_count; bin++) {
+        shift = MAX(shift, bin->shift);
+        first = MIN(first, bin->start);
+        last = MAX(last, bin->start);
+    }
+    while ((last >> shift) - (first >> shift) >= PROFILE_BIN_LIMIT)
+        shift++;
+    uint64_t times[ACTIVITY_COUNT][PROFILE_BIN_LIMIT] = {0};
+    for (const struct raw_bin *bin = raw->bins; bin < raw->bins + raw->bin_count; bin++)
+        times[bin->activity][(bin->start >> shift) - (first >> shift)] += bin->cpu_time;
+    details->bins = NEW(struct profile_bin, ACTIVITY_COUNT * PROFILE_BIN_LIMIT);
+    for (uint32_t activity = 0; activity < ACTIVITY_COUNT; activity++)
+        for (size_t i = 0; i < PROFILE_BIN_LIMIT; i++)
+            if (times[activity][i])
+                details->bins[details->bin_count++] = (struct profile_bin){
+                    ((first >> shift) + i) << shift, times[activity][i], shift, activity};
+}
+
+static int compare_busy(const void *a, const void *b)
+{
+    return COMPARE(((const struct profile_busy *)a)->cores, ((const struct profile_busy *)b)->cores);
+}
+
+static void copy_busy(struct profile_details *details, const struct raw *raw)
+{
+    details->busy = NEW(struct profile_busy, raw->busy_count);
+    for (size_t i = 0; i < raw->busy_count; i++)
+        details->busy[details->busy_count++] =
+            (struct profile_busy){raw->busy[i].cores, raw->busy[i].elapsed};
+    qsort(details->busy, details->busy_count, sizeof *details->busy, compare_busy);
+}
+
+static void describe_cpus(struct profile_rank *rank, const struct raw *raw, struct text_pool *texts)
+{
+    uint32_t cpus[CPU_LIMIT];
+    char text[4 * CPU_LIMIT];
+    for (uint32_t word = 0; word < RAW_CPU_WORDS; word++)
+        for (uint64_t bits = raw->cpus[word]; bits; bits &= bits - 1)
+            cpus[rank->cpu_count++] = word * 64 + __builtin_ctzll(bits);
+    rankset_format(text, sizeof text, cpus, rank->cpu_count);
+    rank->cpus = pool_text(texts, text);
+}
+
+void fold_rank(struct folded_rank *folded, const struct raw *raw, struct builder *builder)
+{
+    *folded = (struct folded_rank){0};
+    folded->rank = (struct profile_rank){
+        .rank = raw->task.rank,
+        .rate = raw->rate,
+        .troubles = raw->troubles,
+        .program = pool_text(&builder->texts, raw->program),
+        .start = raw->start,
+        .end = MAX(raw->start, raw->end),
+        .kernel_time = raw->kernel_time,
+        .max_rss = raw->max_rss,
+        .processes = raw->processes,
+        .threads_started = raw->threads_started,
+        .finished = raw->finished,
+    };
+    describe_cpus(&folded->rank, raw, &builder->texts);
+    copy_threads(&folded->details, raw);
+    fold_values(folded, raw, builder);
+    sum_threads(&folded->rank, &folded->details);
+    fold_bins(&folded->details, raw);
+    copy_busy(&folded->details, raw);
+}
+
+void folded_rank_free(struct folded_rank *folded)
+{
+    free(folded->details.values);
+    free(folded->details.threads);
+    free(folded->details.bins);
+    free(folded->details.busy);
+}
