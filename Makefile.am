@@ -30,11 +30,13 @@ include policy/Makefile.inc
 include job/Makefile.inc
 include cli/Makefile.inc
 include spank/Makefile.inc
+include bench/Makefile.inc
+include tests/collector/Makefile.inc
+include tests/fuzz/Makefile.inc
 include tests/unit/Makefile.inc
 
 .PHONY: test-programs print-lint-flags
-test-programs: all
-	$(MAKE) $(check_PROGRAMS)
+test-programs: $(check_PROGRAMS)
 
 print-lint-flags:
 	@printf '%s\n' -I. $(DEFS) $(AM_CPPFLAGS) $(LINT_CPPFLAGS)

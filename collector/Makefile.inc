@@ -20,6 +20,7 @@ collector_libhandler_a_CFLAGS = $(COLLECTOR_CFLAGS)
 loadable_PROGRAMS += collector/librankprof.so
 collector_librankprof_so_SOURCES = \
 	collector/libunwind_load.c collector/libunwind_load.h \
+	collector/namesakes.c \
 	collector/next.c collector/next.h \
 	collector/process.c collector/process.h \
 	collector/signal_stack.c collector/signal_stack.h \

@@ -293,8 +293,9 @@ struct raw *raw_parse(const void *bytes, size_t size, struct error *error)
         memcpy(&parser.header, bytes, sizeof parser.header);
     if (parser.header.magic != RAW_MAGIC) {
         error_set(error, "%s",
-                  size == 0 ? "it is empty: the spool was full, or 'ulimit -f' or 'ulimit -v' left no room"
-                            : "it is not a raw file of this version, or its start is damaged");
+                  parser.header.magic || (size && size < sizeof parser.header)
+                      ? "it is not a raw file of this version, or its start is damaged"
+                      : "it is empty: the spool was full, or 'ulimit -f' or 'ulimit -v' left no room");
         return NULL;
     }
     parser.raw = calloc(1, sizeof *parser.raw);

@@ -1,0 +1,140 @@
+"""Measures what the collector costs, beside the floor and the peers that are installed.
+
+usage: collector.py BUILD [sample] [start] [memory] [lammps] [cold]
+
+Tools take turns within each round, and a figure is the median of the rounds."""
+import ctypes.util
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Callable
+
+BUILD = Path(sys.argv[1]).resolve()
+WORKLOAD = str(BUILD / "bench/workload")
+LAMMPS = ["lmp", "-in", str(Path(__file__).resolve().with_name("lennard-jones.lammps")), "-log", "none"]
+GPERFTOOLS = ctypes.util.find_library("profiler")
+
+Figures = dict[str, float]
+
+
+def installed(*tools: str) -> list[str]:
+    present = {"gperftools": GPERFTOOLS, "perf": shutil.which("perf"), "hpcrun": shutil.which("hpcrun")}
+    return [tool for tool in tools if present.get(tool, True)]
+
+
+def under(tool: str, rate: int, folder: str, command: list[str]) -> list[str]:
+    """Every tool is started through env, so that they differ only in themselves."""
+    collector = [f"RANKPROF_SPOOL={folder}", "RANKPROF_TASK=bench:0:1", f"RANKPROF_RATE={rate}",
+                 f"LD_PRELOAD={BUILD}/collector/librankprof.so"]
+    prefixes: dict[str, list[str]] = {
+        "none": [],
+        "floor": [f"RANKPROF_RATE={rate}", f"LD_PRELOAD={BUILD}/bench/floor.so"],
+        "rankprof": collector,
+        "unselected": ["RANKPROF_RANKS=1", *collector],
+        "gperftools": [f"CPUPROFILE={folder}/cpu", f"CPUPROFILE_FREQUENCY={rate}",
+                       f"LD_PRELOAD={GPERFTOOLS}"],
+        "perf": ["EVERY_INTERRUPTION=1", "perf", "record", "-q", "-N", "--no-bpf-event", "-e", "task-clock:u",
+                 "-F", str(rate), "--call-graph", "dwarf", "-o", f"{folder}/perf.data"],
+        "hpcrun": ["hpcrun", "-e", f"perf::TASK-CLOCK@f{rate}", "-o", f"{folder}/hpctoolkit"],
+    }
+    return ["env", *prefixes[tool], *command]
+
+
+def measure(tools: list[str], rounds: int, rate: int, command: list[str],
+            figure: Callable[[str, float], float]) -> Figures:
+    """figure gets the command's output and its elapsed seconds."""
+    found: dict[str, list[float]] = {tool: [] for tool in tools}
+    for _ in range(rounds):
+        for tool in tools:
+            with tempfile.TemporaryDirectory() as folder:
+                start = time.perf_counter()
+                output = subprocess.run(under(tool, rate, folder, command), capture_output=True, text=True,
+                                        check=True, cwd=folder).stdout
+                found[tool].append(figure(output, time.perf_counter() - start))
+    return {tool: statistics.median(values) for tool, values in found.items()}
+
+
+def first_number(output: str, _: float) -> float:
+    return float(output.split()[0])
+
+
+def added(figures: Figures, scale: float = 1) -> Figures:
+    return {tool: (value - figures["none"]) * scale for tool, value in figures.items() if tool != "none"}
+
+
+def show(title: str, unit: str, figures: Figures, reference: str) -> None:
+    print(title)
+    for tool, value in figures.items():
+        ratio = f"{value / figures[reference]:8.2f} x {reference}" if figures.get(reference) else ""
+        print(f"  {tool:12}{value:10.3f} {unit:3}{ratio}", flush=True)
+
+
+def interruptions(title: str, shape: str, depth: int) -> None:
+    command = [WORKLOAD, shape, str(depth), "1"]
+    slow = measure(installed("floor", "rankprof", "gperftools"), 7, 200, command, first_number)
+    show(f"{title}: median interruption at 200 Hz, the kernel's tick included", "us", slow, "floor")
+    fast = measure(installed("floor", "rankprof", "perf", "hpcrun"), 7, 10000, command, first_number)
+    show(f"{title}: median interruption at 10,000 Hz", "us", fast, "floor")
+
+
+def sample() -> None:
+    interruptions("30 frames", "deep", 30)
+
+
+def start() -> None:
+    def added_to_true(rounds: int, *tools: str) -> Figures:
+        return added(measure(installed("none", *tools), rounds, 200, ["true"], lambda _, time: time), 1000)
+
+    figures = added_to_true(300, "rankprof", "unselected", "gperftools") | added_to_true(5, "perf", "hpcrun")
+    show("Added to the start and end of a rank's first process", "ms", figures, "gperftools")
+
+
+def memory() -> None:
+    def resident(output: str, _: float) -> float:
+        return float(re.findall(r"^Rss: +(\d+)", output, re.MULTILINE)[0])
+
+    def with_threads(count: int) -> Figures:
+        return added(measure(tools, 3, 200, [WORKLOAD, "threads", str(count)], first_number))
+
+    tools = installed("none", "rankprof", "gperftools", "hpcrun")
+    with tempfile.NamedTemporaryFile("w") as script:
+        script.write(f"include {LAMMPS[2]}\nshell 'env -i grep Rss: /proc/$PPID/smaps_rollup'\n")
+        script.flush()
+        figures = measure(tools, 3, 200, ["lmp", "-in", script.name, "-var", "steps", "200"], resident)
+    show("Added resident memory, LAMMPS", "kB", added(figures), "gperftools")
+    one, many = with_threads(0), with_threads(32)
+    show("For each further thread", "kB", {tool: (many[tool] - one[tool]) / 32 for tool in one}, "hpcrun")
+
+
+def lammps() -> None:
+    def loop_time(output: str, _: float) -> float:
+        return float(re.findall(r"Loop time of ([\d.]+)", output)[0])
+
+    # On one core, so that what perf's own process costs is counted, as on a node whose cores all have ranks.
+    os.sched_setaffinity(0, {max(cores := os.sched_getaffinity(0))})
+    tools = installed("none", "floor", "rankprof", "perf", "hpcrun")
+    times = measure(tools, 9, 10000, [*LAMMPS, "-var", "steps", "60"], loop_time)
+    os.sched_setaffinity(0, cores)
+    percent = added(times, 100 / 50 / times["none"])
+    show("LAMMPS slowdown at 200 Hz, as a fiftieth of that at 10,000 Hz", "%", percent, "perf")
+
+
+def cold() -> None:
+    interruptions("A new path in every sample", "wide", 30)
+    interruptions("500 frames", "deep", 500)
+    for action, title in (("create", "Create and join a thread"), ("fork", "Fork and wait"),
+                          ("dlopen", "dlopen and dlclose")):
+        tools = installed("none", "rankprof", "gperftools", "hpcrun")
+        show(title, "us", measure(tools, 5, 200, [WORKLOAD, action, "1000"], first_number), "none")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (sample, start, memory, lammps, cold)}
+    for name in sys.argv[2:] or parts:
+        parts[name]()

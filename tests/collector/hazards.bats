@@ -1,0 +1,247 @@
+#!/usr/bin/env bats
+# Each case runs unprofiled, at the default rate and at the highest.
+# shellcheck disable=SC2034 # collector.bash reads RATES and LAUNCH
+load collector
+
+@test "locks: a sample inside malloc" {
+    hazard in_malloc
+}
+
+@test "locks: a sample inside dlopen or dlclose" {
+    hazard in_dlopen
+}
+
+@test "locks: a sample inside dl_iterate_phdr or backtrace" {
+    hazard in_dl_iterate_phdr
+}
+
+@test "locks: first use of thread-local storage" {
+    hazard in_first_use_of_thread_storage
+}
+
+@test "locks: a tool that wraps open and mmap, and an allocator that calls our wrappers as it starts" {
+    compile gcc rival.so rival_tool.c -shared -fPIC -fno-builtin -pthread
+    # shellcheck disable=SC2016 # the profiled shell expands it
+    for order in '$LD_PRELOAD ./rival.so' './rival.so $LD_PRELOAD'; do
+        harmless 0 sh -c "LD_PRELOAD=\"$order\" exec \"\$0\" in_dlopen" "$HAZARDS"
+        profiles_show 'near(inclusive("marked_work"), 0.2)'
+    done
+}
+
+@test "unwinder: generated code with no tables and a junk frame pointer" {
+    harmless 0 "$HAZARDS" generated_code
+    profiles_show 'near(inclusive("marked_work"), 0.2)' 'near(inclusive("<truncated>"), 0.2)'
+}
+
+@test "unwinder: a table that points at junk gives no false caller" {
+    harmless 0 "$HAZARDS" wrong_unwind_table
+    profiles_show 'near(inclusive("junk_loop"), 0.2)' 'near(inclusive("main"), 0.2)'
+}
+
+@test "unwinder: a library is unloaded and another loaded at its address" {
+    harmless 0 "$HAZARDS" library_replaced
+    profiles_show 'near(inclusive("alpha_work"), 0.2)' 'near(inclusive("beta_work"), 0.2)' 'share("main") > 0.9'
+}
+
+@test "unwinder: the same, by a dlclose that passes our wrapper by" {
+    harmless 0 "$HAZARDS" library_replaced_past_the_wrapper
+    profiles_show 'near(inclusive("alpha_work"), 0.2)' 'near(inclusive("beta_work"), 0.2)'
+}
+
+@test "unwinder: a library loaded by a relative path is named after a chdir" {
+    harmless 0 "$HAZARDS" library_by_relative_path
+    profiles_show 'near(inclusive("alpha_work"), 0.2)'
+}
+
+@test "unwinder: coroutine stacks" {
+    harmless 0 "$HAZARDS" coroutines
+    profiles_show 'near(inclusive("marked_work"), 0.2)' 'near(inclusive("coroutine_body"), 0.2)'
+}
+
+@test "unwinder: recursion 1,000 deep reaches the root" {
+    hazard recursion 1000
+}
+
+@test "unwinder: recursion past the depth limit goes under <truncated>" {
+    harmless 0 "$HAZARDS" recursion 100000
+    profiles_show 'near(inclusive("marked_work"), 0.2)' 'near(inclusive("<truncated>"), 0.2)' 'near(total, 0.2)'
+}
+
+@test "unwinder: huge, realigned and dynamic frames, under libc" {
+    hazard odd_frames
+}
+
+@test "unwinder: through the program's signal handler" {
+    hazard in_signal_handler
+}
+
+@test "signals: no EINTR or early return from poll, select, epoll_wait, nanosleep or sem_timedwait" {
+    hazard sleeps_between_work
+}
+
+@test "signals: on an old kernel, whose timers can interrupt a sleep, those calls are shielded" {
+    LAUNCH=(setarch --uname-2.6)
+    hazard sleeps_under_stray_signals
+}
+
+@test "signals: the program uses SIGPROF" {
+    hazard own_sigprof
+}
+
+@test "signals: the program is built with -pg" {
+    compile gcc marked marked.c -pg
+    harmless 0 ./marked
+    profiles_show 'near(inclusive("marked_work"), 0.2)'
+    [[ -s gmon.out ]]
+}
+
+@test "signals: all handlers are reset" {
+    hazard all_handlers_reset
+}
+
+@test "signals: all handlers are reset past libc, which costs only the samples" {
+    harmless 0 "$HAZARDS" all_handlers_reset_past_libc
+    profiles_show 'near(inclusive("<unsampled>"), 0.2)'
+}
+
+@test "signals: a handler for every signal gets only the program's own" {
+    hazard all_signals_handled
+}
+
+@test "signals: threads that block all signals are still sampled" {
+    hazard all_signals_blocked
+}
+
+@test "signals: time with all blocked past libc is <unsampled>, and no neighbour's" {
+    harmless 0 "$HAZARDS" all_signals_blocked_past_libc
+    profiles_show 'near(inclusive("<unsampled>"), 0.2)' 'near(inclusive("marked_work"), 0.2)'
+}
+
+@test "signals: sigwait on all of them" {
+    hazard sigwait_on_all
+}
+
+@test "signals: signalfd on all of them" {
+    hazard signalfd_on_all
+}
+
+@test "signals: a tiny thread stack, nearly full" {
+    hazard tiny_thread_stack
+}
+
+@test "signals: a tiny alternate stack" {
+    hazard tiny_alternate_stack
+}
+
+@test "signals: a handler that fills its alternate stack" {
+    harmless 0 "$HAZARDS" full_alternate_stack
+    profiles_show 'near(inclusive("marked_work"), 0.2)'
+}
+
+@test "signals: SIGSEGV, SIGKILL and our second signal kill as ever, and the samples stay" {
+    for signal in SEGV KILL STKFLT; do
+        harmless $((128 + $(kill -l $signal))) "$HAZARDS" death_by_signal "$(kill -l $signal)"
+        profiles_show 'near(inclusive("marked_work"), 0.2)'
+    done
+}
+
+@test "fork: children are sampled" {
+    hazard forked_children
+}
+
+@test "fork: a slow fork ends" {
+    hazard slow_fork
+}
+
+@test "fork: beside threads that are being sampled" {
+    hazard fork_beside_threads
+}
+
+@test "exec: no signal is left to kill the new program, and no time is counted twice" {
+    hazard exec_chain 10
+    profiles_show 'total < 0.3'
+}
+
+@test "fork: vfork and posix_spawn share the parent's memory" {
+    hazard vfork_and_spawn
+}
+
+@test "the collector starts no thread and no child" {
+    hazard no_other_thread_or_child
+}
+
+@test "threads: C11, pthread_exit, cancellation, and outliving the first" {
+    hazard threads_ending_every_way
+}
+
+@test "exit: with threads running, and work in an exit handler" {
+    harmless 3 "$HAZARDS" exit_with_threads_running
+    profiles_show 'near(inclusive("marked_work"), 0.2)'
+}
+
+@test "descriptors: the collector holds none" {
+    hazard descriptor_numbers
+}
+
+@test "descriptors: all are closed and their numbers reused, standard error's too" {
+    hazard descriptors_closed_and_reused
+}
+
+@test "descriptors: more threads than RLIMIT_NOFILE" {
+    harmless 0 "$HAZARDS" more_threads_than_descriptors
+    profiles_show 'near(total, 0.2)' 'share("marked_work") > 0.4'
+}
+
+@test "loading: our libraries are out of the program's sight" {
+    hazard own_copies_of_our_libraries
+}
+
+@test "loading: a sandbox that refuses perf events and process_vm_readv" {
+    hazard in_sandbox "$HAZARDS" in_dlopen
+    rankprof report rate-10000 | grep 'perf events were refused'
+}
+
+@test "loading: the program defines names of libc" {
+    compile gcc marked marked.c "$SOURCES/namesakes.c" -rdynamic
+    harmless 0 ./marked
+    profiles_show 'near(inclusive("marked_work"), 0.2)'
+}
+
+@test "loading: a shared AddressSanitizer, and ThreadSanitizer" {
+    for sanitizer in address thread; do
+        compile gcc marked marked.c -fsanitize=$sanitizer
+        # Old sanitizers cannot live with the widest address randomisation.
+        harmless 0 setarch --addr-no-randomize ./marked
+        profiles_show 'near(inclusive("marked_work"), 0.2)'
+    done
+}
+
+@test "loading: a program that is not position-independent, has no build id, and is run by the loader" {
+    compile gcc marked marked.c -no-pie -Wl,--build-id=none
+    harmless 0 "$(readelf -l marked | sed -n 's/.*interpreter: \(.*\)]/\1/p')" ./marked
+    profiles_show 'near(inclusive("marked_work"), 0.2)' 'share("main") > 0.9'
+}
+
+@test "loading: a static program runs as ever, and its time is <unsampled>" {
+    compile gcc marked marked.c -static
+    harmless 0 sh -c './marked; true'
+    profiles_show 'near(inclusive("<unsampled>"), 0.2)'
+}
+
+@test "loading: a setuid program runs as ever, and its time is <unsampled>" {
+    ((EUID == 0)) || skip "only root can make a program that is another user's"
+    compile gcc marked marked.c
+    chown nobody marked
+    chmod u+s marked
+    harmless 0 sh -c './marked; true'
+    profiles_show 'near(inclusive("<unsampled>"), 0.2)'
+}
+
+@test "loading: without libunwind the innermost frames are kept, and the report says why" {
+    mkdir libraries
+    touch libraries/libunwind-{x86_64,aarch64}.so.8
+    LAUNCH=(env LD_LIBRARY_PATH="$PWD/libraries")
+    harmless 0 "$HAZARDS" own_copies_of_our_libraries
+    profiles_show 'near(inclusive("marked_work"), 0.2)' 'share("<truncated>") > 0.8'
+    rankprof report rate-200 | grep 'libunwind could not be loaded'
+}

@@ -1,0 +1,204 @@
+/* fork, exec, threads that come and go, and ways to end. */
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <threads.h>
+
+#include "tests/collector/hazards/hazards.h"
+
+static void fork_and_work(double milliseconds)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        marked_work(milliseconds);
+        _exit(0);
+    }
+    wait_for_success(child);
+}
+
+HAZARD(forked_children)
+{
+    for (int i = 0; i < 4; i++)
+        fork_and_work(MARKED_MS / 4.0);
+}
+
+/* So many mappings that each fork outlasts several periods. */
+HAZARD(slow_fork)
+{
+    size_t page = (size_t)getpagesize(), count = 20000;
+    char *memory = mmap(NULL, count * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(memory != MAP_FAILED);
+    memory[0] = 1;
+    for (size_t i = 0; i < count; i += 2)
+        CHECK(mprotect(memory + i * page, page, PROT_READ) == 0);
+    fork_and_work(MARKED_MS / 2.0);
+    fork_and_work(MARKED_MS / 2.0);
+}
+
+static void fork_briefly(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        BURN(1);
+        _exit(0);
+    }
+    wait_for_success(child);
+}
+
+HAZARD(fork_beside_threads)
+{
+    during_marked_work(fork_briefly);
+}
+
+/* The last image has no collector, and inherits a blocked signal if one was pending. */
+HAZARD(exec_chain)
+{
+    char left[24];
+    long count = strtol(hazard_arguments[2], NULL, 10);
+    marked_work(MARKED_MS / 10.0);
+    snprintf(left, sizeof left, "%ld", count - 1);
+    if (count > 1)
+        execl(hazard_arguments[0], hazard_arguments[0], "exec_chain", left, NULL);
+
+    uint64_t all = UINT64_MAX;
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, 8);
+    BURN(10);
+    execle(hazard_arguments[0], hazard_arguments[0], "unblock_all", NULL, (char *[]){NULL});
+}
+
+HAZARD(unblock_all)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    CHECK(sigprocmask(SIG_SETMASK, &none, NULL) == 0);
+}
+
+HAZARD(vfork_and_spawn)
+{
+    char *arguments[] = {hazard_arguments[0], "plain_work", "50", NULL};
+    pid_t child;
+    CHECK(posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ) == 0);
+    wait_for_success(child);
+    for (volatile int fails = 0; fails < 2; fails++) {
+        /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork): the hazard */
+        child = vfork();
+        if (child == 0) {
+            signal(SIGURG, SIG_IGN);
+            execv(fails ? "/" : arguments[0], arguments);
+            _exit(0);
+        }
+        /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+        wait_for_success(child);
+    }
+    CHECK(signal(SIGURG, SIG_DFL) == SIG_DFL);
+    marked_work(MARKED_MS - 100);
+}
+
+HAZARD(no_other_thread_or_child)
+{
+    marked_work(MARKED_MS);
+    DIR *threads = opendir("/proc/self/task");
+    int count = 0;
+    CHECK(threads);
+    for (struct dirent *entry; (entry = readdir(threads));)
+        count += entry->d_name[0] != '.';
+    closedir(threads);
+    CHECK(count == 1 && waitpid(-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD);
+}
+
+static int c11_body(void *unused)
+{
+    (void)unused;
+    marked_work(MARKED_MS / 4.0);
+    return -7;
+}
+
+static void *exit_early(void *unused)
+{
+    marked_work(MARKED_MS / 4.0);
+    pthread_exit(unused);
+}
+
+static void *await_cancellation(void *unused)
+{
+    marked_work(MARKED_MS / 4.0);
+    pause();
+    return unused;
+}
+
+static void *outlive_first_thread(void *first)
+{
+    pthread_join((pthread_t)first, NULL);
+    marked_work(MARKED_MS / 4.0);
+    puts("done");
+    return NULL;
+}
+
+HAZARD(threads_ending_every_way)
+{
+    thrd_t c11;
+    int result = 0;
+    CHECK(thrd_create(&c11, c11_body, NULL) == thrd_success && thrd_join(c11, &result) == thrd_success);
+    CHECK(result == -7);
+    in_threads(1, exit_early, NULL);
+    pthread_t thread;
+    void *ending = NULL;
+    CHECK(pthread_create(&thread, NULL, await_cancellation, NULL) == 0 && pthread_cancel(thread) == 0);
+    CHECK(pthread_join(thread, &ending) == 0 && ending == PTHREAD_CANCELED);
+    CHECK(pthread_create(&thread, NULL, outlive_first_thread, (void *)pthread_self()) == 0);
+    pthread_exit(NULL);
+}
+
+static double brief_milliseconds;
+
+static void *brief_work(void *unused)
+{
+    marked_work(brief_milliseconds);
+    return unused;
+}
+
+/* COUNT MILLISECONDS AT_ONCE */
+HAZARD(short_threads)
+{
+    long at_once = strtol(hazard_arguments[4], NULL, 10);
+    brief_milliseconds = strtod(hazard_arguments[3], NULL);
+    for (long count = strtol(hazard_arguments[2], NULL, 10); count > 0; count -= at_once)
+        in_threads((size_t)at_once, brief_work, NULL);
+}
+
+/* COUNT MILLISECONDS; every third is killed, and so never gives its slot back. */
+HAZARD(short_processes)
+{
+    for (long count = strtol(hazard_arguments[2], NULL, 10); count > 0; count--) {
+        pid_t child = fork();
+        if (child == 0) {
+            marked_work(strtod(hazard_arguments[3], NULL));
+            if (count % 3 == 0)
+                raise(SIGKILL);
+            _exit(0);
+        }
+        CHECK(waitpid(child, NULL, 0) == child);
+    }
+}
+
+static void work_at_exit(void)
+{
+    marked_work(MARKED_MS);
+}
+
+static void *spin(void *unused)
+{
+    BURN(1e9);
+    return unused;
+}
+
+HAZARD(exit_with_threads_running)
+{
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, spin, NULL) == 0 && atexit(work_at_exit) == 0);
+    exit(3);
+}

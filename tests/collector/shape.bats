@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# What the library shows to a process, and what its signal handler can reach.
+load collector
+
+names() { awk '{ sub(/@.*/, "", $NF); print $NF }' | LC_ALL=C sort -u | xargs; }
+
+@test "it exports its wrappers and nothing else" {
+    expected=(_Exit __asan_default_options __poll_chk __sysv_signal _exit clock_nanosleep dlclose epoll_pwait
+        epoll_wait nanosleep pause poll ppoll pselect pthread_create pthread_sigmask select sem_timedwait sigaction
+        sigaltstack signal sigprocmask sigsuspend sleep thrd_create usleep)
+    diff <(nm -D --defined-only "$COLLECTOR" | names) - <<<"${expected[*]}"
+}
+
+@test "it needs libc alone" {
+    readelf -d "$COLLECTOR" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' >needed
+    grep -x libc.so.6 needed
+    run -1 grep -Ev '^(libc|libdl|libpthread|ld-linux-.*)\.so\.[0-9]$' needed
+}
+
+@test "it imports only names that a program may not use for something else" {
+    nm -D --undefined-only "$COLLECTOR" | names | tr ' ' '\n' >imported
+    grep -x dlsym imported
+    run -1 grep -Ev '^(_.*|(str|stp|mem|pthread_|dl|program_invocation_).*|getenv|snprintf|malloc|free)$' imported
+}
+
+@test "the signal handler reaches no allocator, lock or stdio: nothing outside its own files but libunwind" {
+    ld -r -o handler.o --whole-archive "$BUILD/collector/libhandler.a" "$BUILD/common/activity.o"
+    nm handler.o | grep ' handle$'
+    nm -u handler.o | names | tr ' ' '\n' >outside
+    run -1 grep -Ev '^(_GLOBAL_OFFSET_TABLE_|__ehdr_start|__libc_stack_end|_r_debug|__stack_chk_fail|__aarch64_.*)$' outside
+}
+
+@test "a rank that is not selected has no timer, no handler and no file" {
+    [[ -e /proc/self/timers ]] || skip "this kernel does not list timers"
+    collect RANKPROF_RANKS=0 cat /proc/self/timers | grep '^signal: 23/'
+    rm -r spool
+    run -0 collect RANKPROF_RANKS=1-3 cat /proc/self/timers
+    [[ -z $output && -z $(ls spool) ]]
+    diff <(grep SigCgt /proc/self/status) <(collect RANKPROF_RANKS=1-3 grep SigCgt /proc/self/status)
+}

@@ -1,0 +1,166 @@
+/* The collector's writer against the reader, on seeded random samples. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "collector/arena.h"
+#include "collector/module_file.h"
+#include "collector/record.h"
+#include "tests/fuzz/raw_checks.h"
+#include "tests/unit/unit.h"
+
+enum { DEPTH = 4, FAN = 4, PATHS = 256, WRITERS = 4, SAMPLES = 5000 };
+#define START (UINT64_C(1800000000) * NS_PER_SECOND)
+
+static _Atomic uint64_t expected[PATHS];
+static uint64_t sample_spacing;
+
+static void open_arena(size_t size)
+{
+    /* One mapping serves all tests, as the record of the program is made only once. */
+    static void *mapping;
+    static struct raw_file_header header;
+    static size_t kept;
+    if (!mapping) {
+        mapping = mmap(NULL, 1 << 22, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        assert_true(arena_attach(mapping, 1 << 22));
+        *arena.header = (struct raw_file_header){.magic = RAW_MAGIC, .start = START};
+        sys_page_size = getauxval(AT_PAGESZ);
+        modules_init(getauxval(AT_PHDR));
+        assert_true(modules_program());
+        header = *arena.header;
+        kept = sizeof header + header.allocated;
+    }
+    memset((char *)mapping + kept, 0, (1 << 22) - kept);
+    *arena.header = header;
+    assert_true(arena_attach(mapping, size));
+    record_init(5000000);
+    memset(expected, 0, sizeof expected);
+    sample_spacing = 5000000;
+}
+
+static size_t used(void)
+{
+    return sizeof *arena.header + arena.header->allocated;
+}
+
+static void *write_samples(void *argument)
+{
+    unsigned seed = (unsigned)(size_t)argument;
+    struct record_memo memo = {0};
+    struct call_path path = {.depth = DEPTH};
+    for (uint64_t sample = 1; sample <= SAMPLES; sample++) {
+        unsigned number = (unsigned)rand_r(&seed) % PATHS, weight = 1 + (unsigned)rand_r(&seed) % 9000000;
+        for (unsigned depth = 0, rest = number; depth < DEPTH; depth++, rest /= FAN)
+            path.frames[depth] = RAW_PATH_KEY(modules_program() / RAW_RECORD_ALIGNMENT, rest % FAN);
+        record_sample(&memo, &arena.header->first_slot, &path, START + sample * sample_spacing, weight);
+        expected[number] += weight;
+    }
+    return NULL;
+}
+
+static struct raw *read_back(void)
+{
+    struct error error;
+    struct raw *raw = raw_parse(arena.header, used(), &error);
+    if (!raw)
+        fail_msg("%s", error.text);
+    return raw;
+}
+
+/* Takes each value off what is expected of its path. Returns the time that has no path. */
+static uint64_t subtract_values(const struct raw *raw)
+{
+    uint64_t truncated = 0;
+    for (const struct raw_value *value = raw->values; value < raw->values + raw->value_count; value++) {
+        if (raw->contexts[value->context].module == RAW_TRUNCATED) {
+            truncated += value->cpu_time;
+            continue;
+        }
+        uint64_t number = 0, unit = 1;
+        for (uint32_t at = value->context; at != RAW_NO_PARENT; at = raw->contexts[at].parent, unit *= FAN)
+            number += raw->contexts[at].address * unit;
+        assert_int_equal(unit, PATHS);
+        expected[number] -= value->cpu_time;
+    }
+    return truncated;
+}
+
+static void concurrent_writers_lose_nothing(void **state)
+{
+    (void)state;
+    open_arena(1 << 22);
+    pthread_t writers[WRITERS];
+    for (size_t i = 0; i < WRITERS; i++)
+        pthread_create(&writers[i], NULL, write_samples, (void *)i);
+    for (size_t i = 0; i < WRITERS; i++)
+        pthread_join(writers[i], NULL);
+    struct raw *raw = read_back();
+    assert_int_equal(raw->threads[0].samples, WRITERS * SAMPLES);
+    assert_int_equal(raw->context_count, 4 + 16 + 64 + 256);
+    assert_int_equal(subtract_values(raw), 0);
+    for (size_t i = 0; i < PATHS; i++)
+        assert_int_equal(expected[i], 0);
+    raw_free(raw);
+}
+
+static void a_full_arena_keeps_the_total(void **state)
+{
+    (void)state;
+    open_arena(4096);
+    write_samples(NULL);
+    struct raw *raw = read_back();
+    uint64_t truncated = subtract_values(raw), missing = 0;
+    for (size_t i = 0; i < PATHS; i++)
+        missing += expected[i];
+    assert_true(truncated > 0 && raw->troubles == RAW_TROUBLE_BUDGET);
+    assert_int_equal(truncated, missing);
+    raw_free(raw);
+}
+
+static void a_week_takes_little_more_room_than_a_minute(void **state)
+{
+    (void)state;
+    size_t sizes[2];
+    for (size_t i = 0; i < 2; i++) {
+        open_arena(1 << 22);
+        sample_spacing = (i ? 7 * 86400 : 60) * NS_PER_SECOND / SAMPLES;
+        write_samples(NULL);
+        sizes[i] = used();
+    }
+    assert_in_range(sizes[1], sizes[0] / 2, sizes[0] + (32 << 10));
+}
+
+static void damage_is_refused_or_harmless(void **state)
+{
+    (void)state;
+    open_arena(1 << 22);
+    write_samples(NULL);
+    size_t size = used(), refused = 0;
+    uint8_t *copy = malloc(size);
+    unsigned seed = 1;
+    for (int round = 0; round < 2000; round++) {
+        memcpy(copy, arena.header, size);
+        for (int flips = 1 + rand_r(&seed) % 4; flips; flips--)
+            copy[(size_t)rand_r(&seed) % (round % 2 ? size : 1024)] ^= 1 << rand_r(&seed) % 8;
+        struct error error = {""};
+        struct raw *raw = raw_parse(copy, round % 10 ? size : (size_t)rand_r(&seed) % size, &error);
+        assert_true(raw ? raw_is_consistent(raw) : error.text[0] != '\0');
+        refused += !raw;
+        raw_free(raw);
+    }
+    assert_in_range(refused, 200, 1999);
+    free(copy);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(concurrent_writers_lose_nothing),
+        cmocka_unit_test(a_full_arena_keeps_the_total),
+        cmocka_unit_test(a_week_takes_little_more_room_than_a_minute),
+        cmocka_unit_test(damage_is_refused_or_harmless),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
