@@ -137,15 +137,16 @@ static bool join_rank(void)
 }
 
 /* Decides, once and in the first thread, whether the process is measured. */
-static bool is_chosen(void)
+static struct thread *first_thread_if_chosen(void)
 {
     static bool decided;
-    return !LOAD(&decided) && SYS(gettid) == SYS(getpid) && !EXCHANGE(&decided, true) && join_rank();
+    bool is_chosen =
+        !LOAD(&decided) && SYS(gettid) == SYS(getpid) && !EXCHANGE(&decided, true) && join_rank();
+    return is_chosen ? thread_allocate() : NULL;
 }
 
-static void start_sampling(void)
+static void start_sampling(struct thread *thread)
 {
-    struct thread *thread = thread_allocate();
     if (!thread || !wrap_threads_init(thread))
         return;
     thread->stack = first_stack();
@@ -158,8 +159,7 @@ static void start_sampling(void)
 void process_begin(void)
 {
     int saved_errno = errno;
-    if (is_chosen())
-        start_sampling();
+    start_sampling(first_thread_if_chosen());
     errno = saved_errno;
 }
 
@@ -167,15 +167,15 @@ __attribute__((constructor)) static void on_load(void)
 {
     int saved_errno = errno;
     next_find_all();
-    bool starts_here = is_chosen();
-    if (starts_here || process.pid) {
+    /* Before libunwind: where address space is short, samples matter more than their callers. */
+    struct thread *thread = first_thread_if_chosen();
+    if (thread || process.pid) {
         __cxa_atexit(end_process, NULL, NULL);
         sys_fast_clock = dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "clock_gettime");
         if (!libunwind_load())
             arena_report(RAW_TROUBLE_NO_UNWINDER);
     }
-    if (starts_here)
-        start_sampling();
+    start_sampling(thread);
     errno = saved_errno;
 }
 
