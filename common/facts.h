@@ -64,6 +64,7 @@ int facts_read(struct facts *facts, int directory_fd, const char *name, struct e
 /* Holds a link, named as the job, to the folder of each job that runs here: the policy may change. */
 #define RUNNING_JOBS "/run/rankprof"
 
+#define RANKPROF_PATH (BINDIR "/rankprof")
 /* The exit status by which `rankprof job` tells an adapter to refuse the job. */
 #define JOB_EXIT_REFUSED 2
 

@@ -9,7 +9,6 @@
 
 #define QUERY_SECONDS 20
 #define STEP_SECONDS 600
-#define RANKPROF BINDIR "/rankprof"
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -34,8 +33,10 @@ static int run_slurm(const char *const *argv, uint64_t seconds, struct process_o
         count++;
     const char **environment = calloc(count + 1, sizeof *environment);
     *output = (struct process_output){0};
-    if (!environment)
-        return error_errno(error, "cannot run %s", argv[0]);
+    if (!environment) {
+        error_errno(error, "cannot run %s", argv[0]);
+        return -1;
+    }
     for (size_t i = 0, kept = 0; i < count; i++)
         if (!steers_slurm(environ[i]))
             environment[kept++] = environ[i];
@@ -95,7 +96,7 @@ char *scheduler_nodes(struct facts *facts)
     struct error ignored;
     char *rest = query(facts->label, "%N %P %a", &output, &ignored) < 0 ? NULL : output.out;
     const char *nodes = strsep(&rest, " "), *partition = strsep(&rest, " "), *account = strsep(&rest, "\n");
-    char *copy = account && *nodes ? strdup(nodes) : NULL;
+    char *copy = nodes && *nodes && partition && account ? strdup(nodes) : NULL;
     if (copy) {
         SET_TEXT(facts->partition, partition);
         SET_TEXT(facts->account, strcmp(account, "(null)") == 0 ? "" : account);
@@ -116,7 +117,7 @@ static int publish_on_nodes(const struct job_context *context, const char *const
         "--quiet",
         "--wait=0",
         "--job-name=rankprof",
-        RANKPROF,
+        RANKPROF_PATH,
         "job",
         "publish",
         NULL,

@@ -11,7 +11,6 @@
 #include "policy/policy.h"
 
 #define OPTION_NAME "rankprof"
-#define RANKPROF_PATH BINDIR "/rankprof"
 /* Set beside ENV_SLURM_PROFILE when the job did not itself ask for whole nodes. */
 #define WIDENED_NAME "RANKPROF_WIDENED"
 #define ENV_WIDENED "SLURM_SPANK_" WIDENED_NAME
