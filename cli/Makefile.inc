@@ -1,13 +1,18 @@
 bin_PROGRAMS += rankprof
 rankprof_SOURCES = cli/main.c cli/cli.c cli/cli.h cli/progress.c cli/progress.h
+rankprof_SOURCES += cli/opened.c cli/opened.h
 
 # The subcommands, one a line: rankprof_SOURCES += cli/NAME.c
+rankprof_SOURCES += cli/report.c
+rankprof_SOURCES += cli/run.c cli/context.h
+rankprof_SOURCES += cli/reduce.c
+rankprof_SOURCES += cli/job.c
 rankprof_SOURCES += cli/jobs.c
 
 # Each folder's library comes before those that it uses.
 rankprof_LDADD =
 # job/
-rankprof_LDADD += job/libarchive.a $(ACL_LIBS)
+rankprof_LDADD += job/libjob.a job/libarchive.a $(ACL_LIBS)
 
 # report/
 rankprof_LDADD += report/libreport.a $(REPORT_LIBS)

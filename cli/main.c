@@ -8,12 +8,16 @@
 
 /* In the order of --help. */
 static const struct command *const commands[] = {
-    &jobs_command,
     /* For users */
+    &profile_run_command,
+    &report_command,
+    &reduce_command,
+    &jobs_command,
 
     /* For administrators */
 
     /* For the schedulers' adapters */
+    &job_command,
 
     NULL,
 };

@@ -14,10 +14,12 @@
     X(io_share, SHARE)                                                                                       \
     X(openmp_share, SHARE)                                                                                   \
     X(idle_share, SHARE)                                                                                     \
+    X(unsampled_share, SHARE)                                                                                \
     X(kernel_share, SHARE)                                                                                   \
     X(memory_share, SHARE)                                                                                   \
     X(load_balance, SHARE)                                                                                   \
     X(communication_efficiency, SHARE)                                                                       \
+    X(thread_efficiency, SHARE)                                                                              \
     X(parallel_efficiency, SHARE)                                                                            \
     X(efficiency, SHARE)                                                                                     \
     X(wasted_core_hours, NUMBER)

@@ -132,7 +132,7 @@ void builder_add_contexts(struct builder *builder)
 void builder_free(struct builder *builder)
 {
     schema_free_rows(&builder->profile);
-    pool_free(&builder->texts);
+    text_pool_free(&builder->texts);
     keymap_free(&builder->metrics);
     keymap_free(&builder->modules);
     keymap_free(&builder->functions);

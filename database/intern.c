@@ -79,7 +79,7 @@ const char *pool_text(struct text_pool *pool, const char *text)
     return text ? pool_bytes(pool, text, strlen(text)) : pool_bytes(pool, "", 0);
 }
 
-void pool_free(struct text_pool *pool)
+void text_pool_free(struct text_pool *pool)
 {
     for (size_t i = 0; i < pool->count; i++)
         free(pool->texts[i]);

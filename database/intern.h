@@ -32,7 +32,7 @@ struct text_pool {
 /* NULL counts as "". */
 const char *pool_text(struct text_pool *pool, const char *text);
 const char *pool_bytes(struct text_pool *pool, const char *bytes, size_t length);
-void pool_free(struct text_pool *pool);
+void text_pool_free(struct text_pool *pool);
 
 /* A choice between two texts that does not depend on their order, and prefers any to "". */
 const char *greater_text(const char *a, const char *b);

@@ -142,7 +142,7 @@ void profile_close(struct profile *profile)
     if (store->source.file > 0)
         H5Fclose(store->source.file);
     chunk_codec_free(&store->source.codec);
-    pool_free(&store->source.texts);
+    text_pool_free(&store->source.texts);
     free(store->path);
     free(store);
     schema_free_rows(profile);

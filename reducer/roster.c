@@ -153,7 +153,7 @@ void roster_settle(struct roster *roster, struct profile *profile)
 
 void roster_free(struct roster *roster)
 {
-    pool_free(&roster->texts);
+    text_pool_free(&roster->texts);
     keymap_free(&roster->step_keys);
     keymap_free(&roster->node_names);
     free(roster->jobs);

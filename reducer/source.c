@@ -149,7 +149,7 @@ void source_settle(struct source_lines *sources, struct profile *profile)
 
 void source_free(struct source_lines *sources)
 {
-    pool_free(&sources->texts);
+    text_pool_free(&sources->texts);
     keymap_free(&sources->places);
     free(sources->lines);
 }

@@ -73,33 +73,20 @@ static size_t line_bytes(const char *text, size_t width)
     return space && space > text ? (size_t)(space - text) : length + strcspn(text + length, " ");
 }
 
-static size_t wrap(const struct page *page, const char *lead, enum ink ink, const char *text, bool write)
+void page_paragraph(const struct page *page, const char *lead, enum ink ink, const char *text)
 {
     struct pool *pool = pool_create();
-    size_t indent = text_width(lead), lines = 0;
+    size_t indent = text_width(lead);
     char *rest = text_clean(pool, text);
     do {
         size_t length = line_bytes(rest, MAX(page->width, indent + WIDTH_MIN / 2) - indent);
-        if (write) {
-            page_put(page, INK_BOLD, lines ? pool_printf(pool, "%*s", (int)indent, "") : lead);
-            page_put(page, ink, pool_printf(pool, "%.*s", (int)length, rest));
-            fputc('\n', page->out);
-        }
-        lines++;
+        page_put(page, lead[strspn(lead, " ")] ? INK_BOLD : INK_PLAIN, lead);
+        page_put(page, ink, pool_printf(pool, "%.*s", (int)length, rest));
+        fputc('\n', page->out);
+        lead = pool_printf(pool, "%*s", (int)indent, "");
         rest += length + strspn(rest + length, " ");
     } while (*rest);
     pool_free(pool);
-    return lines;
-}
-
-void page_paragraph(const struct page *page, const char *lead, enum ink ink, const char *text)
-{
-    wrap(page, lead, ink, text, true);
-}
-
-size_t page_paragraph_lines(const struct page *page, const char *lead, const char *text)
-{
-    return wrap(page, lead, INK_PLAIN, text, false);
 }
 
 char *text_clean(struct pool *pool, const char *text)
@@ -146,6 +133,14 @@ char *text_shorten(struct pool *pool, const char *name, size_t width)
     size_t room = width - strlen(ELLIPSIS), head = fitting_bytes(text, room / 3);
     const char *tail = text + fitting_bytes(text, full - (room - room / 3) + 1);
     return pool_printf(pool, "%.*s" ELLIPSIS "%s", (int)head, text, tail);
+}
+
+char *text_brief(struct pool *pool, const char *name, size_t width)
+{
+    char *text = empty_brackets(pool, text_clean(pool, name), '(', ')'), *end = strrchr(text, '(');
+    if (end && end > text && (!strcmp(end, "()") || !strcmp(end, "() const")))
+        *end = '\0';
+    return text_shorten(pool, text, width);
 }
 
 const char *text_basename(const char *path)

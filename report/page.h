@@ -7,6 +7,9 @@
 
 #include "report/pool.h"
 
+/* Files and job output are read in many places, so they do not depend on this process's terminal. */
+#define FILE_WIDTH 110
+
 struct page {
     FILE *out;
     size_t width;
@@ -24,9 +27,6 @@ void page_put(const struct page *page, enum ink ink, const char *text);
 /* Writes `lead` and then untrusted text, broken at spaces, with further lines indented under the first. */
 void page_paragraph(const struct page *page, const char *lead, enum ink ink, const char *text);
 
-/* How many lines page_paragraph would write. */
-size_t page_paragraph_lines(const struct page *page, const char *lead, const char *text);
-
 /* A printable copy. */
 char *text_clean(struct pool *pool, const char *text);
 
@@ -39,6 +39,9 @@ char *text_cut(struct pool *pool, const char *text, size_t width);
 /* A printable name that fits `width`. A C++ name loses its parameters, then its template arguments; what is
  * still too long loses its middle. */
 char *text_shorten(struct pool *pool, const char *name, size_t width);
+
+/* The same for a sentence, where it never has parameters. */
+char *text_brief(struct pool *pool, const char *name, size_t width);
 
 /* What follows the last '/'. */
 const char *text_basename(const char *path);

@@ -14,6 +14,8 @@ struct block {
 
 struct pool {
     struct block *newest;
+    void **adopted;
+    size_t adopted_count;
 };
 
 static void *must(void *memory)
@@ -37,7 +39,11 @@ struct pool *pool_create(void)
 
 void pool_free(struct pool *pool)
 {
-    while (pool && pool->newest) {
+    if (!pool)
+        return;
+    for (size_t i = 0; i < pool->adopted_count; i++)
+        free(pool->adopted[i]);
+    while (pool->newest) {
         struct block *block = pool->newest;
         pool->newest = block->previous;
         free(block);
@@ -68,6 +74,11 @@ void *pool_grow(struct pool *pool, void *array, size_t count, size_t size)
         return array;
     struct block *block = (struct block *)((char *)array - offsetof(struct block, bytes));
     return link_block(pool, must(realloc(block, block_size(2 * count, size))));
+}
+
+void *pool_adopt(struct pool *pool, void *memory)
+{
+    return *POOL_APPEND(pool, pool->adopted, pool->adopted_count) = memory;
 }
 
 char *pool_vprintf(struct pool *pool, const char *format, va_list arguments)

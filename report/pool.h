@@ -18,6 +18,9 @@ void *pool_grow(struct pool *pool, void *array, size_t count, size_t size);
 #define POOL_APPEND(pool, array, count)                                                                      \
     ((array) = pool_grow(pool, array, count, sizeof(__typeof__(*(array)))), &(array)[(count)++])
 
+/* Takes over memory from malloc, and returns it. NULL stays NULL. */
+void *pool_adopt(struct pool *pool, void *memory);
+
 char *pool_printf(struct pool *pool, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *pool_vprintf(struct pool *pool, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));

@@ -31,7 +31,7 @@ struct report_settings {
  * that is not known. Times are seconds, and shares and efficiencies run from 0 to 1. */
 struct report_headline {
     char program[256]; /* without its folder */
-    char hotspot[256]; /* the function with the most exclusive time */
+    char hotspot[256]; /* the top one; time inside MPI counts for the MPI call */
     char verdict[256]; /* one sentence */
     char finding[32];  /* the name of the top finding, such as "imbalance", or "" */
     size_t ranks, nodes;

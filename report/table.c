@@ -1,8 +1,9 @@
 #include "report/table.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "report/order.h"
 
 struct table *table_create(struct pool *pool, const char *name, const struct column *columns)
 {
@@ -78,36 +79,26 @@ double table_number_at(const struct table *table, size_t row, const char *column
     return index < 0 ? NAN : table_row(table, row)[index].number;
 }
 
-struct sort_key {
-    double value;
-    size_t row;
-};
-
-static int compare_keys(const void *left, const void *right)
+void table_sort_by(struct table *table, const double *weight_of_row)
 {
-    const struct sort_key *a = left, *b = right;
-    if (a->value != b->value)
-        return a->value > b->value ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
+    size_t rows = table_rows(table), row_size = table->column_count * sizeof(union cell);
+    if (rows < 2)
+        return;
+    struct pool *scratch = pool_create();
+    const uint32_t *order = order_by_weight(scratch, weight_of_row, rows);
+    char *unsorted = memcpy(pool_array(scratch, rows, row_size), table->cells, rows * row_size);
+    for (size_t row = 0; row < rows; row++)
+        memcpy(table_row(table, row), unsorted + order[row] * row_size, row_size);
+    pool_free(scratch);
 }
 
 void table_sort(struct table *table, const char *column)
 {
-    size_t rows = table_rows(table), row_size = table->column_count * sizeof(union cell);
     int index = table_find(table, column);
-    if (rows < 2 || index < 0)
-        return;
-    struct pool *scratch = pool_create();
-    struct sort_key *keys = POOL_NEW(scratch, struct sort_key, rows);
-    for (size_t row = 0; row < rows; row++) {
-        double value = table_row(table, row)[index].number;
-        keys[row] = (struct sort_key){isnan(value) ? -INFINITY : value, row};
-    }
-    qsort(keys, rows, sizeof *keys, compare_keys);
-    char *unsorted = memcpy(pool_array(scratch, rows, row_size), table->cells, rows * row_size);
-    for (size_t row = 0; row < rows; row++)
-        memcpy(table_row(table, row), unsorted + keys[row].row * row_size, row_size);
-    pool_free(scratch);
+    double *weights = POOL_NEW(table->pool, double, table_rows(table));
+    for (size_t row = 0; index >= 0 && row < table_rows(table); row++)
+        weights[row] = table_row(table, row)[index].number;
+    table_sort_by(table, weights);
 }
 
 void table_truncate(struct table *table, size_t rows)

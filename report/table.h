@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "report/page.h"
 #include "report/pool.h"
 #include "report/units.h"
 
@@ -29,7 +30,7 @@ enum look {
     LOOK_PLAIN,
     LOOK_BAR,   /* a share, drawn */
     LOOK_NAME,  /* text that may be shortened to fit */
-    LOOK_TREE,  /* the same, indented by the row's "depth" and marked where it is "hot" */
+    LOOK_TREE,  /* the same, indented by "depth" and marked where "hot"; if absent, the "module" */
     LOOK_PLACE, /* a file without its folder, and the row's "line" */
     LOOK_CODE,  /* cut at its end to fit */
 };
@@ -55,6 +56,9 @@ struct table {
     const char *group; /* a text column; rows are headed by its value wherever that changes */
     const char **notes;
     size_t note_count;
+    /* If set, it writes the text in place of all the above. */
+    void (*prose)(const void *subject, const struct page *page);
+    const void *subject;
 
     /* A record has one row, and may have further tables as its parts. */
     bool is_record;
@@ -85,4 +89,5 @@ double table_number_at(const struct table *table, size_t row, const char *column
 
 /* Largest first and absent last, by a column of numbers. Ties keep their order. */
 void table_sort(struct table *table, const char *column);
+void table_sort_by(struct table *table, const double *weight_of_row);
 void table_truncate(struct table *table, size_t rows);

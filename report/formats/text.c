@@ -50,12 +50,13 @@ static const char *tree_text(struct pool *pool, const struct grid *grid, size_t 
     return text_cut(pool, pool_printf(pool, "%s%s", lead, text_shorten(pool, name, room)), width);
 }
 
-/* Code with no source line is placed by its module. */
+/* Code with no name is placed by its "caller", and code with no source line by its "module". */
 static const char *place_text(struct pool *pool, const struct table *table, size_t row, const char *file)
 {
     double line = table_number_at(table, row, "line");
+    const char *caller = table_text_at(table, row, "caller");
     if (!file)
-        return table_text_at(table, row, "module");
+        return caller ? pool_printf(pool, "under %s", caller) : table_text_at(table, row, "module");
     return isnan(line) ? text_basename(file) : pool_printf(pool, "%s:%.0f", text_basename(file), line);
 }
 
@@ -74,6 +75,8 @@ static const char *cell_text(struct pool *pool, const struct grid *grid, const s
     }
     const char *text =
         slot->field.look == LOOK_PLACE ? place_text(pool, grid->table, row, cell.text) : cell.text;
+    if (!text && slot->field.look == LOOK_TREE)
+        text = table_text_at(grid->table, row, "module");
     if (!text)
         return NULL;
     if (slot->field.look == LOOK_TREE)
@@ -217,6 +220,10 @@ static void write_rows(const struct grid *grid)
 static int write_text(const struct table *table, const struct page *page, struct error *error)
 {
     (void)error;
+    if (table->prose) {
+        table->prose(table->subject, page);
+        return 0;
+    }
     if (table->title)
         page_paragraph(page, "", INK_BOLD, table->title);
     struct grid grid = {.table = table, .page = page, .indent_cycle = MIN(INDENT_CYCLE, page->width / 5)};

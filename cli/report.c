@@ -1,0 +1,204 @@
+/* `rankprof report`: one view of one profile, in one format. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/cli.h"
+#include "cli/opened.h"
+#include "cli/progress.h"
+#include "common/util.h"
+#include "report/array.h"
+#include "report/choice.h"
+#include "report/format.h"
+#include "report/summary/summary.h"
+#include "report/view.h"
+
+struct request {
+    const char *what, *view, *format;
+    struct query query;
+    bool redacted;
+    bool narrowed; /* by an option that only suits a single profile */
+};
+
+static int read_count(const char *option, const char *text, size_t *count, struct error *error)
+{
+    char *end;
+    *count = strtoull(text, &end, 10);
+    if (!strcasecmp(text, "all"))
+        *count = SIZE_MAX;
+    else if (!isdigit((unsigned char)*text) || *end || !*count)
+        return error_set(error, "%s takes a number above 0 or 'all', not '%s'", option, text);
+    return 0;
+}
+
+static int read_threshold(const char *text, struct query *query, struct error *error)
+{
+    char *end;
+    query->threshold = strtod(text, &end) / 100;
+    query->has_threshold = true;
+    if (end == text || (*end && strcmp(end, "%") != 0) || !(query->threshold >= 0 && query->threshold <= 1))
+        return error_set(error, "--threshold takes a percentage from 0 to 100, not '%s'", text);
+    return 0;
+}
+
+static int read_population(const char *text, struct query *query, struct error *error)
+{
+    static const char *const names[] = {"ranks", "threads"};
+    int chosen = choose("population", text, names, ARRAY_SIZE(names), error);
+    query->over_threads = chosen == 1;
+    return chosen < 0 ? error_prefix(error, "--over") : 0;
+}
+
+static int read_option(struct request *request, int option, const char *text, struct error *error)
+{
+    struct query *query = &request->query;
+    const struct {
+        int option;
+        const char **text;
+    } texts[] = {{'v', &request->view},  {'f', &request->format}, {'m', &query->metric},
+                 {'s', &query->step},    {'r', &query->ranks},    {'N', &query->nodes},
+                 {'T', &query->threads}, {'M', &query->module},   {'F', &query->function}};
+    request->narrowed |= !strchr("fnR", option);
+    for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+        if (texts[i].option == option)
+            *texts[i].text = text;
+    query->inclusive |= option == 'i';
+    request->redacted |= option == 'R';
+    switch (option) {
+    case 'n':
+        return read_count("--top", text, &query->top, error);
+    case 'D':
+        return read_count("--depth", text, &query->depth, error);
+    case 'P':
+        return read_threshold(text, query, error);
+    case 'O':
+        return read_population(text, query, error);
+    default:
+        return 0;
+    }
+}
+
+static int read_request(struct request *request, int argc, char **argv, struct error *error)
+{
+    static const struct option options[] = {
+        {"view", required_argument, NULL, 'v'},      {"format", required_argument, NULL, 'f'},
+        {"metric", required_argument, NULL, 'm'},    {"step", required_argument, NULL, 's'},
+        {"rank", required_argument, NULL, 'r'},      {"node", required_argument, NULL, 'N'},
+        {"thread", required_argument, NULL, 'T'},    {"module", required_argument, NULL, 'M'},
+        {"function", required_argument, NULL, 'F'},  {"over", required_argument, NULL, 'O'},
+        {"top", required_argument, NULL, 'n'},       {"depth", required_argument, NULL, 'D'},
+        {"threshold", required_argument, NULL, 'P'}, {"inclusive", no_argument, NULL, 'i'},
+        {"redact", no_argument, NULL, 'R'},          {0},
+    };
+    for (int option; (option = cli_option(argc, argv, "v:f:m:s:r:n:i", options)) != -1;)
+        if (read_option(request, option, optarg, error) < 0)
+            return -1;
+    if (argc - optind != 1)
+        return error_set(error, "name one results folder, profile.h5 or job id");
+    request->what = argv[optind];
+    return 0;
+}
+
+static int print(const struct table *table, const struct format *format, struct error *error)
+{
+    struct page page = page_open(stdout);
+    progress_end();
+    return table ? format->write(table, &page, error) : -1;
+}
+
+static int report_array(const struct request *request, const struct opened *opened,
+                        const struct format *format, struct error *error)
+{
+    const struct located *located = &opened->located;
+    if (request->narrowed)
+        return error_set(error, "%s is a job array; for a view or a filter name one element, such as %s",
+                         request->what, located->elements[0].profile);
+    struct report_element *elements = POOL_NEW(opened->pool, struct report_element, located->element_count);
+    for (size_t i = 0; i < located->element_count; i++)
+        elements[i] = (struct report_element){located->elements[i].index, located->elements[i].profile};
+    struct table *table = array_table(opened->pool, elements, located->element_count, progress_count);
+    view_keep_top(table, request->query.top ?: format->for_people ? 40 : SIZE_MAX);
+    return print(table, format, error);
+}
+
+static int report_profile(const struct request *request, const struct opened *opened, const struct view *view,
+                          const struct format *format, struct error *error)
+{
+    if (view == &summary_view && format == &text_format && main_step(opened->profile) == PROFILE_NONE) {
+        struct page page = page_open(stdout);
+        progress_end();
+        summary_write_empty(opened->profile, &page, SIZE_MAX);
+        return 0;
+    }
+    struct query query = request->query;
+    query.for_people = format->for_people;
+    query.settings = opened->settings;
+    struct scope *scope = scope_open(opened->profile, &query, error);
+    int status = scope ? print(view_build(view, scope), format, error) : -1;
+    scope_close(scope);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    struct request request = {.format = "text"};
+    struct error error;
+    const struct view *view;
+    const struct format *format;
+    if (read_request(&request, argc, argv, &error) < 0 || !(format = format_find(request.format, &error)) ||
+        !(view = view_find(request.view, &request.query, &error)))
+        return cli_misuse("%s", error.text);
+
+    struct opened opened;
+    if (opened_open(&opened, request.what, request.redacted, &error) < 0)
+        return cli_fail(&error);
+    int status = opened.profile ? report_profile(&request, &opened, view, format, &error)
+                                : report_array(&request, &opened, format, &error);
+    opened_close(&opened);
+    return status < 0 ? cli_fail(&error) : EXIT_SUCCESS;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .summary = "show where a job's time went",
+    .usage = "WHAT [--view VIEW] [--format FORMAT] [OPTION...]",
+    .help = "WHAT is a results folder, a profile.h5 or a job id, also of a job that is still running.\n\n"
+            "Views (-v, --view):\n"
+            "  summary    the verdict, findings, split of the time and hotspots (the default)\n"
+            "  findings   all findings, by the time at stake\n"
+            "  hotspots   functions, with time inside MPI, I/O and OpenMP charged to the call\n"
+            "  functions  the flat profile\n"
+            "  top-down   the call tree, with the hot path\n"
+            "  bottom-up  functions and their callers\n"
+            "  modules    programs and libraries, their functions, and the callers of those\n"
+            "  lines      source lines\n"
+            "  source     the source around the hot lines\n"
+            "  imbalance  functions, by the time that perfect balance would save\n"
+            "  ranks, nodes, threads, steps\n"
+            "             one row for each\n"
+            "  timeline   what the cores did as time went by\n"
+            "  cores      for how long how many cores were busy\n\n"
+            "What to look at:\n"
+            "  -s, --step=NAME      by default the one with the most CPU time\n"
+            "  -m, --metric=NAME    by default cpu_time\n"
+            "  -r, --rank=SET       such as 3, 0-3,7 or 0-1023/64\n"
+            "  --node=LIST          names, globs or ranges such as 'n[01-04]'\n"
+            "  --thread=SET         numbered within each rank, from 0\n"
+            "  --module=GLOB        a program or library\n"
+            "  --function=GLOB\n\n"
+            "How to show it:\n"
+            "  -f, --format=FORMAT  text (the default), csv, json, xml, or gcc for editors\n"
+            "  -i, --inclusive      rank functions with all that they call\n"
+            "  --over=ranks|threads what the statistics are over\n"
+            "  -n, --top=N|all      rows; by default a screenful of text, and all of other formats\n"
+            "  --depth=N|all        levels of a tree\n"
+            "  --threshold=PERCENT  the least that a row of a tree must have\n"
+            "  --redact             leave out source, folders, arguments and user names\n\n"
+            "Examples:\n"
+            "  rankprof report 4711\n"
+            "  rankprof report rankprof-4711 --view top-down --rank 3\n"
+            "  rankprof report rankprof-4711 --view bottom-up --function MPI_Allreduce\n"
+            "  rankprof report rankprof-4711 --view functions --format csv > functions.csv\n",
+    .run = run,
+};

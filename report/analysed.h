@@ -1,0 +1,11 @@
+/* What report_create makes, for the writers of the automatic reports. */
+#pragma once
+
+#include "report/summary/summary.h"
+
+struct report {
+    struct profile *profile;
+    struct scope *scope;           /* of the main step; NULL when nothing was measured */
+    const struct summary *summary; /* likewise */
+    struct error error;            /* the scope's */
+};

@@ -1,0 +1,9 @@
+/* A job array's elements side by side. */
+#pragma once
+
+#include "report/report.h"
+#include "report/table.h"
+
+/* Outliers come first. `progress` may be NULL. */
+struct table *array_table(struct pool *pool, const struct report_element *elements, size_t count,
+                          void (*progress)(size_t done, size_t total));

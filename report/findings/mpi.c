@@ -1,0 +1,44 @@
+/* More time in MPI than the imbalance between ranks explains. */
+#include <math.h>
+#include <string.h>
+
+#include "common/util.h"
+#include "report/findings/finder.h"
+
+#define LEAST_SHARE 0.15
+#define IN_TURN " Ranks may also be slow in turn: see --view imbalance."
+
+static const char *advice_for(const char *call)
+{
+    static const struct {
+        const char *part, *advice;
+    } table[] = {
+        {"mpi_init", "This is MPI's start-up, which a longer run would make up for."},
+        {"mpi_finalize",
+         "Ranks that end early wait there for the rest; see --view ranks and --view timeline."},
+        {"mpi_barrier", "Remove barriers that the algorithm does not need." IN_TURN},
+        {"mpi_all", "Make fewer, larger collective calls, or use fewer ranks." IN_TURN},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(table); i++)
+        if (strcasestr(call, table[i].part))
+            return table[i].advice;
+    return "Send fewer, larger messages, overlap them with work, or use fewer ranks." IN_TURN;
+}
+
+int find_mpi(struct summary *summary, struct finding *finding)
+{
+    struct pool *pool = summary->pool;
+    const struct usage *usage = summary->usage;
+    double ranks = (double)summary->scope->rank_count, in_mpi = summary->hotspots->of_kind[WORK_MPI] / ranks;
+    double imbalance = stake_of(summary, "imbalance"), unexplained = in_mpi - imbalance;
+    if (in_mpi == 0 || unexplained < LEAST_SHARE * (usage->mean_outside + in_mpi))
+        return 0;
+    finding->stake = fmin(unexplained, usage->elapsed);
+    finding->title =
+        pool_printf(pool, "MPI takes %s of the run%s.", say_share_of_run(summary, finding->stake).text,
+                    imbalance ? ", besides the waiting that imbalance causes" : "");
+    finding->evidence = pool_printf(pool, "%s.", say_hotspots(summary, WORK_MPI, finding));
+    finding->advice = usage->complete ? advice_for(hotspot_of_kind(summary->hotspots, WORK_MPI)->name)
+                                      : "This may be waiting for other ranks; look at all of them to tell.";
+    return 1;
+}

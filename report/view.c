@@ -1,0 +1,190 @@
+#include "report/view.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "common/util.h"
+#include "report/choice.h"
+#include "report/page.h"
+#include "report/quality.h"
+#include "report/work.h"
+
+static const struct view *const views[] = {
+    &summary_view,   &findings_view, &hotspots_view, &functions_view, &top_down_view, &bottom_up_view,
+    &modules_view,   &lines_view,    &source_view,   &ranks_view,     &nodes_view,    &threads_view,
+    &imbalance_view, &timeline_view, &cores_view,    &steps_view,
+};
+
+static const char *unsuitable_option(const struct view *view, const struct query *query)
+{
+    if (!(view->takes & TAKES_CODE) && (query->module || query->function))
+        return query->module ? "--module" : "--function";
+    if (!(view->takes & TAKES_THREADS) && (query->threads || query->over_threads))
+        return query->threads ? "--thread" : "--over threads";
+    if (!(view->takes & TAKES_METRIC) && query->metric && strcasecmp(query->metric, "cpu_time") != 0)
+        return "--metric";
+    return NULL;
+}
+
+const struct view *view_find(const char *name, const struct query *query, struct error *error)
+{
+    if (!name)
+        return unsuitable_option(&summary_view, query) || query->inclusive ? &functions_view : &summary_view;
+    const char *names[ARRAY_SIZE(views)];
+    for (size_t i = 0; i < ARRAY_SIZE(views); i++)
+        names[i] = views[i]->name;
+    int chosen = choose("view", name, names, ARRAY_SIZE(names), error);
+    if (chosen < 0)
+        return NULL;
+    const char *option = unsuitable_option(views[chosen], query);
+    if (!option)
+        return views[chosen];
+    error_set(error, "%s does not apply to the %s view, which is of whole ranks' CPU time", option,
+              names[chosen]);
+    return NULL;
+}
+
+struct table *view_build(const struct view *view, struct scope *scope)
+{
+    struct table *table = view->build(scope);
+    if (table && scope->query.for_people) {
+        struct quality quality = quality_of(scope);
+        table_note(table, "Quality: %s.", quality_line(scope->pool, &quality));
+        for (size_t i = 0; i < quality.gap_count; i++)
+            table_note(table, "Note: %s.", quality.gaps[i]);
+    }
+    return table;
+}
+
+void view_add_function_columns(struct table *table)
+{
+    static const struct column columns[] = {
+        {"function", UNIT_TEXT}, {"module", UNIT_TEXT}, {"file", UNIT_TEXT}, {"line", UNIT_INDEX}, {0}};
+    table_add_columns(table, columns);
+}
+
+void view_put_function(struct table *table, const struct profile *profile,
+                       const struct profile_function *function, const char *file, uint32_t line)
+{
+    table_text(table, function->name);
+    table_text(table, module_name(profile, function));
+    table_text(table, file);
+    table_number(table, if_known(line));
+}
+
+static void add_prefixed(struct table *table, const char *prefix, const char *suffix, enum unit unit)
+{
+    table_add_column(table, pool_printf(table->pool, "%s_%s", prefix, suffix), unit);
+}
+
+void view_add_spread_columns(struct table *table, const struct scope *scope, const char *prefix)
+{
+    add_prefixed(table, prefix, "mean", scope->unit);
+    add_prefixed(table, prefix, "stddev", scope->unit);
+    add_prefixed(table, prefix, "cv", UNIT_NUMBER);
+    add_prefixed(table, prefix, "min", scope->unit);
+    add_prefixed(table, prefix, "max", scope->unit);
+    add_prefixed(table, prefix, "min_rank", UNIT_INDEX);
+    add_prefixed(table, prefix, "max_rank", UNIT_INDEX);
+    if (scope->query.over_threads) {
+        add_prefixed(table, prefix, "min_thread", UNIT_INDEX);
+        add_prefixed(table, prefix, "max_thread", UNIT_INDEX);
+    }
+}
+
+void view_put_spread(struct table *table, const struct scope *scope, const struct statistic *statistic)
+{
+    const struct statistic *s = statistic ? statistic : &(struct statistic){0};
+    double scale = scope->scale;
+    const double cells[] = {s->mean * scale, s->stddev * scale, s->cv,         s->min * scale, s->max * scale,
+                            s->min_rank,     s->max_rank,       s->min_thread, s->max_thread};
+    for (size_t i = 0; i < ARRAY_SIZE(cells) - (scope->query.over_threads ? 0 : 2); i++)
+        table_number(table, statistic ? cells[i] : NAN);
+}
+
+void view_add_tally_columns(struct table *table, const struct scope *scope)
+{
+    table_add_column(table, "exclusive", scope->unit);
+    table_add_column(table, "inclusive", scope->unit);
+    view_add_spread_columns(table, scope, "exclusive");
+    view_add_spread_columns(table, scope, "inclusive");
+    table_add_column(table, "exclusive_share", UNIT_SHARE);
+    table_add_column(table, "inclusive_share", UNIT_SHARE);
+}
+
+void view_put_tally(struct table *table, const struct scope *scope, const struct tally *tally)
+{
+    double exclusive = tally->exclusive.sum * scope->scale, inclusive = tally->inclusive.sum * scope->scale;
+    table_number(table, exclusive);
+    table_number(table, inclusive);
+    view_put_spread(table, scope, &tally->exclusive);
+    view_put_spread(table, scope, &tally->inclusive);
+    table_number(table, share_of(exclusive, scope->total));
+    table_number(table, share_of(inclusive, scope->total));
+}
+
+void view_lay_out(struct table *table, const struct scope *scope, const struct field *before,
+                  const char *prefix, const struct field *after)
+{
+    static const struct field spread[] = {
+        {"min", "Min", LOOK_PLAIN, 5},           {"mean", "Mean", LOOK_PLAIN, 2},
+        {"max", "Max", LOOK_PLAIN, 2},           {"max_rank", "Rank", LOOK_PLAIN, 2},
+        {"max_thread", "Thread", LOOK_PLAIN, 2},
+    };
+    struct field *fields = NULL;
+    size_t count = 0;
+    for (; before->column; before++)
+        *POOL_APPEND(table->pool, fields, count) = *before;
+    for (size_t i = 0; i < ARRAY_SIZE(spread) && (scope->rank_count > 1 || scope->query.over_threads); i++) {
+        struct field field = spread[i];
+        field.column = pool_printf(table->pool, "%s_%s", prefix, field.column);
+        *POOL_APPEND(table->pool, fields, count) = field;
+    }
+    do
+        *POOL_APPEND(table->pool, fields, count) = *after;
+    while (after++->column);
+    table->layout = fields;
+}
+
+const char *view_measure(const struct scope *scope)
+{
+    return scope->query.inclusive ? "inclusive" : "exclusive";
+}
+
+const struct statistic *view_measured(const struct scope *scope, const struct tally *tally)
+{
+    return scope->query.inclusive ? &tally->inclusive : &tally->exclusive;
+}
+
+static const char *filter_words(struct pool *pool, const char *kind, const char *typed)
+{
+    return typed ? pool_printf(pool, ", %s %s", kind, typed) : "";
+}
+
+void view_title(struct table *table, const struct scope *scope, const char *what)
+{
+    struct pool *pool = table->pool;
+    const struct query *query = &scope->query;
+    const char *who = scope->rank_count == 1
+                          ? pool_printf(pool, "rank %u", scope->ranks[0]->rank)
+                          : pool_printf(pool, "%s ranks", say_count(scope->rank_count).text);
+    table->title = pool_printf(
+        pool, "%s: %s of %s in %s of %s%s%s%s%s", what, numeral_for_people(scope->total, scope->unit).text,
+        scope_metric_title(scope), who, text_basename(scope->step->program),
+        filter_words(pool, "step", scope->profile->step_count > 1 ? scope->step->name : NULL),
+        filter_words(pool, "thread", query->threads), filter_words(pool, "module", query->module),
+        filter_words(pool, "function", query->function));
+}
+
+void view_note_hidden(struct table *table, size_t hidden)
+{
+    if (hidden)
+        table_note(table, "... and %s more; --top all shows them.", say_count(hidden).text);
+}
+
+void view_keep_top(struct table *table, size_t top)
+{
+    size_t rows = table_rows(table);
+    view_note_hidden(table, rows > top ? rows - top : 0);
+    table_truncate(table, top);
+}
