@@ -33,6 +33,7 @@ include spank/Makefile.inc
 include bench/Makefile.inc
 include tests/collector/Makefile.inc
 include tests/fuzz/Makefile.inc
+include tests/reducer/Makefile.inc
 include tests/unit/Makefile.inc
 
 .PHONY: test-programs print-lint-flags

@@ -6,6 +6,7 @@ rankprof_SOURCES += cli/opened.c cli/opened.h
 rankprof_SOURCES += cli/report.c
 rankprof_SOURCES += cli/run.c cli/context.h
 rankprof_SOURCES += cli/reduce.c
+rankprof_SOURCES += cli/resolve.c
 rankprof_SOURCES += cli/job.c
 rankprof_SOURCES += cli/jobs.c
 

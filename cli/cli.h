@@ -40,3 +40,4 @@ extern const struct command jobs_command;
 extern const struct command job_command;
 extern const struct command profile_run_command;
 extern const struct command reduce_command;
+extern const struct command resolve_command;

@@ -148,7 +148,8 @@ static enum result write_output(struct merge *merge, struct attempt *attempt, st
     enum result result = copy_ranks(merge, attempt, writer, error);
     if (result == DONE) {
         names_describe_modules(profile);
-        if (merge->options->keep_source)
+        /* Nobody asked for the site's records, so they hold no source. */
+        if (merge->options->keep_source && !profile->job.by_default)
             source_add_hot_lines(&attempt->sources, profile, writer_point_shares(writer), merge->options);
         source_settle(&attempt->sources, profile);
         /* Another merge may have added to the output since it was read. */

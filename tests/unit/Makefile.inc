@@ -8,6 +8,8 @@ check_PROGRAMS += tests/unit/archive_test
 tests_unit_archive_test_LDADD = job/libarchive.a $(ACL_LIBS) $(tests_unit_policy_test_LDADD)
 check_PROGRAMS += tests/unit/raw_test
 tests_unit_raw_test_LDADD = collector/libhandler.a common/libcommon.a $(CMOCKA_LIBS) -lpthread
+check_PROGRAMS += tests/unit/readable_test
+tests_unit_readable_test_LDADD = $(tests_reducer_stage_LDADD) $(CMOCKA_LIBS)
 check_PROGRAMS += tests/unit/rankset_test
 tests_unit_rankset_test_LDADD = common/libcommon.a $(CMOCKA_LIBS)
 endif

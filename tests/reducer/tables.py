@@ -1,0 +1,39 @@
+"""Reads a profile with h5py alone."""
+import collections
+
+import h5py
+
+
+def read(path, table):
+    """Returns the table's rows as named tuples."""
+    with h5py.File(path, "r") as file:
+        columns = {name: [item.decode(errors="replace") if isinstance(item, bytes) else item
+                          for item in column[:].tolist()] for name, column in file[table].items()}
+    row = collections.namedtuple("Row", columns)
+    return [row(*fields) for fields in zip(*columns.values())]
+
+
+def function_names(path="profile.h5"):
+    return {function.name for function in read(path, "functions")}
+
+
+def frames(path="profile.h5"):
+    """For each address, its (function, file, line) from the innermost inlined frame outwards."""
+    sites, functions = read(path, "sites"), read(path, "functions")
+
+    def chain(row):
+        site = sites[row]
+        outer = chain(site.inlined_at) if site.inlined_at >= 0 else []
+        return [(functions[site.function].name, site.file, site.line)] + outer
+
+    return {location.address: chain(location.site) for location in read(path, "locations")}
+
+
+def call_paths(path):
+    """For each point, its (module's row, address) from the root."""
+    locations, paths = read(path, "locations"), []
+    for point in read(path, "points"):
+        location = locations[point.location]
+        callers = paths[point.parent] if point.parent >= 0 else ()
+        paths.append((*callers, (location.module, location.address)))
+    return paths
