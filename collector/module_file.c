@@ -24,9 +24,11 @@ static uint64_t hash_words(const uint64_t *words, size_t count)
     return hash | 1;
 }
 
-uint64_t module_file_fingerprint(uintptr_t start)
+uint64_t module_file_fingerprint(uintptr_t start, bool is_mapped)
 {
     uint64_t words[128];
+    if (is_mapped)
+        return hash_words((const uint64_t *)start, ARRAY_SIZE(words));
     return sys_peek(words, start, sizeof words) ? hash_words(words, ARRAY_SIZE(words)) : 0;
 }
 
@@ -149,7 +151,7 @@ bool module_file_describe(struct module *module, uintptr_t start, const struct l
     union file file;
     memset(&file, 0, sizeof file.record);
     *module = (struct module){.start = start, .bias = entry->l_addr};
-    module->fingerprint = module_file_fingerprint(start);
+    module->fingerprint = module_file_fingerprint(start, false);
     uintptr_t first_end = read_segments(module, &file.record);
     if (!first_end || (module->end - module->bias) >> RAW_ADDRESS_BITS)
         return false;

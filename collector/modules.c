@@ -9,7 +9,8 @@
 #define LIST_MAX 65536
 
 struct module modules[MODULE_MAX];
-static size_t module_count;
+int (*modules_ask_loader)(uintptr_t address, void *answer);
+static size_t module_count, lasting_count;
 static uintptr_t program_start;
 
 /* Stretches that hold no module's code, as generated code asks again at every sample. They stand
@@ -26,6 +27,12 @@ static struct {
 void modules_init(uintptr_t program_headers)
 {
     program_start = program_headers & -sys_page_size;
+    /* The loader puts itself after the last library that it knew of when it started the program. Those
+     * that follow it may or may not have come by dlopen in a constructor. */
+    size_t count = 0;
+    for (const struct link_map *entry = _r_debug.r_map; entry && !lasting_count; entry = entry->l_next)
+        if (++count && entry->l_addr == _r_debug.r_ldbase)
+            lasting_count = count;
 }
 
 uint32_t modules_program(void)
@@ -44,10 +51,19 @@ static bool list_is_unchanged(void)
            memcmp(&last, &vacant.last, sizeof last) == 0;
 }
 
-/* libc unloads some modules without dlclose, and so do libraries that bind past the wrapper. */
 static bool is_loaded(const struct module *module)
 {
-    return module_file_fingerprint(module->start) == module->fingerprint;
+    return !module->may_go || module_file_fingerprint(module->start, false) == module->fingerprint;
+}
+
+bool modules_holds(const struct module *module, uintptr_t address)
+{
+    struct {
+        uint64_t flags, start, end, rest[13];
+    } answer;
+    uintptr_t start = module->start;
+    bool is_mapped = modules_ask_loader && modules_ask_loader(address, &answer) == 0 && answer.start == start;
+    return start && module_file_fingerprint(start, is_mapped) == module->fingerprint;
 }
 
 enum module_search modules_find(uintptr_t address, const struct module **found)
@@ -67,7 +83,7 @@ enum module_search modules_find(uintptr_t address, const struct module **found)
 }
 
 /* Finds the module that starts last before the address, and where the next one starts. */
-static bool search_list(uintptr_t address, struct link_map *nearest, struct gap *around)
+static bool search_list(uintptr_t address, struct link_map *nearest, size_t *place, struct gap *around)
 {
     *around = (struct gap){0, UINTPTR_MAX};
     uintptr_t next = (uintptr_t)_r_debug.r_map;
@@ -81,6 +97,7 @@ static bool search_list(uintptr_t address, struct link_map *nearest, struct gap 
         } else if (start > around->start) {
             around->start = start;
             *nearest = entry;
+            *place = count;
         }
         vacant.last_address = next;
         vacant.last = entry;
@@ -110,12 +127,14 @@ void modules_discover(uintptr_t address)
         vacant.count = 0;
     struct link_map nearest;
     struct gap around;
-    if (!search_list(address, &nearest, &around)) {
+    size_t place = 0;
+    if (!search_list(address, &nearest, &place, &around)) {
         vacant.count = 0;
         return;
     }
     struct module module;
     if (around.start && module_file_describe(&module, around.start, &nearest)) {
+        module.may_go = place >= lasting_count;
         add_module(&module);
         around.start = module.end;
     }

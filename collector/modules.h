@@ -17,11 +17,19 @@ struct module {
     uint64_t fingerprint;   /* tells it from another module loaded at the same place */
     uint32_t record;        /* in the arena; 0 when that had no room */
     enum activity activity;
+    bool may_go; /* it came after the program's start, and so can be unloaded */
 };
 
 extern struct module modules[MODULE_MAX];
 
+/* glibc's _dl_find_object, which takes no lock; NULL before glibc 2.35. */
+extern int (*modules_ask_loader)(uintptr_t address, void *answer);
+
 void modules_init(uintptr_t program_headers);
+
+/* Whether the code at an address that is in use on this thread's stack is still this module's. libc
+ * unloads some modules without dlclose, and so do libraries that bind past our wrapper. */
+bool modules_holds(const struct module *module, uintptr_t address);
 
 /* The arena's record of the executable, or 0. */
 uint32_t modules_program(void);

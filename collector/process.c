@@ -171,7 +171,10 @@ __attribute__((constructor)) static void on_load(void)
     struct thread *thread = first_thread_if_chosen();
     if (thread || process.pid) {
         __cxa_atexit(end_process, NULL, NULL);
-        sys_fast_clock = dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "clock_gettime");
+        void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+        modules_ask_loader = dlsym(libc, "_dl_find_object");
+        /* Second, as a lookup that succeeds clears the error that the program would be told of. */
+        sys_fast_clock = dlsym(libc, "clock_gettime");
         if (!libunwind_load())
             arena_report(RAW_TROUBLE_NO_UNWINDER);
     }

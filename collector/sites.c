@@ -79,21 +79,6 @@ struct site sites_learn(uintptr_t address, bool is_running)
     return site;
 }
 
-static void drop_unloaded(enum gate_patience patience)
-{
-    if (gate_enter(GATE_EXCLUSIVE, patience)) {
-        modules_drop_unloaded(forget_module);
-        gate_leave(GATE_EXCLUSIVE);
-    }
-}
-
-/* Another module can be loaded in a gone one's place before dlclose has returned. */
-void sites_revalidate(void)
-{
-    if (LOAD(&unloads_under_way))
-        drop_unloaded(GATE_IN_HANDLER);
-}
-
 void sites_before_unload(void)
 {
     ADD(&unloads_under_way, 1);
@@ -104,6 +89,5 @@ void sites_before_unload(void)
 
 void sites_after_unload(void)
 {
-    drop_unloaded(GATE_IN_PROGRAM);
     ADD(&unloads_under_way, -1);
 }

@@ -19,9 +19,6 @@ extern struct site site_cache[1 << SITE_SET_BITS][SITE_WAYS];
 /* The slow way, which adds to the cache. The tag is 0 when nothing could be learnt. */
 struct site sites_learn(uintptr_t address, bool is_running);
 
-/* A handler calls this before it trusts the cache. */
-void sites_revalidate(void);
-
 /* Call these around dlclose, with sampling held off. */
 void sites_before_unload(void);
 void sites_after_unload(void);

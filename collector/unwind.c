@@ -116,6 +116,16 @@ static inline bool add_frame(struct call_path *path, size_t *depth, const struct
     return module->record;
 }
 
+/* `checked` spares a run of frames in one module all but the first check. */
+static inline bool is_current(const struct site *site, uintptr_t address, unsigned *checked)
+{
+    unsigned index = site_module(site);
+    if (LIKELY(index == *checked))
+        return true;
+    *checked = index;
+    return !modules[index].may_go || modules_holds(&modules[index], address);
+}
+
 /* The loader's entry point, which runs the libraries' constructors, has no unwind table. */
 static inline bool is_first_frame(const struct frame *frame)
 {
@@ -124,18 +134,19 @@ static inline bool is_first_frame(const struct frame *frame)
 
 void unwind(const mcontext_t *interrupted, struct stack_bounds stack, struct call_path *path)
 {
-    sites_revalidate();
     path->activity = ACTIVITY_COMPUTE;
     path->lookups = 0;
     mcontext_t signalled;
     struct frame frame = interrupted_frame(interrupted);
     struct window window = window_on(stack, frame.sp);
     size_t depth = 0;
+    unsigned checked = SITE_NO_MODULE;
     bool at_root = false;
 
     for (int steps = 0; steps < PATH_DEPTH_MAX && frame.address - 1 < ADDRESS_MASK; steps++) {
         struct site site;
-        if (!LIKELY(sites_find(frame.address, &site))) {
+        if (!LIKELY(sites_find(frame.address, &site) && is_current(&site, frame.address, &checked))) {
+            checked = SITE_NO_MODULE;
             site = sites_learn(frame.address, frame.registers);
             path->lookups++;
         }

@@ -41,7 +41,7 @@ def ranks(results, timings):
 def against_perf(results, data, program):
     report = subprocess.check_output(["perf", "report", "-i", data, "--stdio", "--sort", "symbol", "-n", "-q",
                                       "--comms", program, "--percentage", "relative"], text=True)
-    rows = re.findall(r"^ *([\d.]+)% +(\d+) +\[(.)\] (.*?) *$", report, re.MULTILINE)
+    rows = re.findall(r"^ *([\d.]+)% +(\d+) +\[(.)\] (\S+)", report, re.MULTILINE)
     assert sum(int(samples) for _, samples, _, _ in rows) >= 10000
 
     ours = collections.Counter()

@@ -158,8 +158,9 @@ load collector
 }
 
 @test "exec: no signal is left to kill the new program, and no time is counted twice" {
-    hazard exec_chain 10
-    profiles_show 'total < 0.3'
+    harmless 0 "$HAZARDS" exec_chain 10
+    # Each program's time after its last sample cannot be told from the next one's loading.
+    profiles_show '0.1 < inclusive("marked_work") < 0.21' '0.15 < total < 0.3'
 }
 
 @test "fork: vfork and posix_spawn share the parent's memory" {

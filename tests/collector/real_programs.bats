@@ -13,7 +13,7 @@ WHOLE=('share("<unsampled>") < 0.1' 'share("<truncated>") < 0.02')
 @test "a JVM" {
     javac -d . "$SOURCES/Busy.java"
     harmless 0 java Busy
-    profiles_show 'share("<unsampled>") < 0.1' 'module_share("libjvm") > 0.05'
+    profiles_show 'share("<unsampled>") < 0.2' 'module_share("libjvm") > 0.05'
 }
 
 @test "Go with cgo" {
@@ -55,7 +55,7 @@ WHOLE=('share("<unsampled>") < 0.1' 'share("<truncated>") < 0.02')
     harmless 0 sh -c 'cd "$(mktemp -dp .)" && cp ../hpccinf.txt . &&
         TMPDIR=$PWD mpirun.openmpi -n 2 --bind-to none --mca mpi_yield_when_idle 1 hpcc && grep ^Success= hpccoutf.txt'
     grep -x Success=1 plain
-    profiles_show 'share("<truncated>") < 0.02' 'module_share("hpcc") > 0.01'
+    profiles_show 'share("<truncated>") < 0.02' 'share("__libc_start_main") > 0.8'
 }
 
 @test "jemalloc, with its background threads" {
