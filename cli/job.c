@@ -2,8 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
+#include "common/files.h"
 #include "common/util.h"
 #include "job/job.h"
 
@@ -145,6 +147,17 @@ static void take_option(struct request *request, int option)
     }
 }
 
+/* A daemon's descriptors must not reach what we run as the user. */
+static void close_inherited(void)
+{
+    struct listing open_files;
+    listing_read(&open_files, AT_FDCWD, "/proc/self/fd");
+    for (int i = 0; i < open_files.count; i++)
+        if (number(LISTING_NAME(open_files, i)) > STDERR_FILENO)
+            close((int)number(LISTING_NAME(open_files, i)));
+    listing_free(&open_files);
+}
+
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
@@ -165,6 +178,7 @@ static int run(int argc, char **argv)
             continue;
         /* Users must be able to pass through the spool, whatever the daemon's mask. */
         umask(022);
+        close_inherited();
         request.operands = argv + optind + 1;
         struct policy *policy = policy_load(request.config, &request.policy_error);
         request.context = (struct job_context){policy, cli_say};

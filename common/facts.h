@@ -63,6 +63,8 @@ int facts_read(struct facts *facts, int directory_fd, const char *name, struct e
 #define FACTS_FILE "facts"
 /* Holds a link, named as the job, to the folder of each job that runs here: the policy may change. */
 #define RUNNING_JOBS "/run/rankprof"
+/* Holds "LEVEL ID" while that setting is lowered for a job. Like it, it does not outlast a restart. */
+#define SAVED_PARANOID RUNNING_JOBS "/perf_event_paranoid"
 
 #define RANKPROF_PATH (BINDIR "/rankprof")
 /* The exit status by which `rankprof job` tells an adapter to refuse the job. */

@@ -5,6 +5,7 @@
 
 #include "common/hash.h"
 #include "common/process.h"
+#include "common/rankset.h"
 #include "common/task.h"
 #include "job/archive.h"
 #include "job/exchange.h"
@@ -82,25 +83,38 @@ int job_print_environment(const struct policy *policy, const struct decision *de
     return 0;
 }
 
+static bool selects_node(const struct beginning *beginning)
+{
+    const struct job_step *step = beginning->step;
+    uint32_t index = spans_job(step) ? (uint32_t)beginning->facts.node_index : step->node_index;
+    return spec_selects_node(&beginning->decision->spec, beginning->facts.node, index);
+}
+
 static int mark_node(int fd, const struct beginning *beginning, struct error *error)
 {
     const struct spec *spec = &beginning->decision->spec;
-    const struct job_step *step = beginning->step;
-    uint32_t index = spans_job(step) ? (uint32_t)beginning->facts.node_index : step->node_index;
-    if (!spec->nodes[0] || !spec_selects_node(spec, beginning->facts.node, index))
+    if (!spec->nodes[0] || !selects_node(beginning))
         return 0;
     char mark[NAME_SIZE];
-    name_mark(spec, step, mark);
+    name_mark(spec, beginning->step, mark);
     return file_replace(fd, mark, "", 0, 0600, error);
+}
+
+/* A listed step's ranks are reported as lost if nothing comes of them. */
+static bool is_listed(const struct beginning *beginning)
+{
+    const struct job_step *step = beginning->step;
+    const struct decision *decision = beginning->decision;
+    if (!step->key || task_is_launcher(step->program) || decision->skip_programs[0])
+        return false;
+    return !step->script || (rankset_contains(decision->spec.ranks, 0) && selects_node(beginning));
 }
 
 static int instruct_tasks(const struct job_context *context, int fd, const struct beginning *beginning,
                           struct error *error)
 {
     const struct job_step *step = beginning->step;
-    /* A listed step's ranks are reported as lost if nothing comes of them. */
-    bool listed = step->key && !task_is_launcher(step->program) && !beginning->decision->skip_programs[0];
-    if ((listed && private_add_step(fd, step, beginning->facts.profile, error) < 0) ||
+    if ((is_listed(beginning) && private_add_step(fd, step, beginning->facts.profile, error) < 0) ||
         mark_node(fd, beginning, error) < 0)
         return -1;
 

@@ -11,8 +11,6 @@
 #define SETTING "/proc/sys/kernel/perf_event_paranoid"
 /* Kernel and node-wide events, but no raw tracepoints. */
 #define OPEN_LEVEL 0
-/* Holds "LEVEL ID". Like the setting, it does not outlast a restart of the node. */
-#define SAVED RUNNING_JOBS "/perf_event_paranoid"
 
 static int set_level(long level, struct error *error)
 {
@@ -31,7 +29,7 @@ int paranoid_open(const char *id, struct error *error)
     if (level <= OPEN_LEVEL)
         return 0;
     int length = snprintf(text, sizeof text, "%ld %s", level, id);
-    return file_replace(AT_FDCWD, SAVED, text, (size_t)length, 0600, error) < 0
+    return file_replace(AT_FDCWD, SAVED_PARANOID, text, (size_t)length, 0600, error) < 0
                ? -1
                : set_level(OPEN_LEVEL, error);
 }
@@ -39,13 +37,13 @@ int paranoid_open(const char *id, struct error *error)
 int paranoid_restore(const char *spared, struct error *error)
 {
     char text[2 * FACT_SIZE], *id;
-    if (file_read(AT_FDCWD, SAVED, text, sizeof text, error) < 0)
+    if (file_read(AT_FDCWD, SAVED_PARANOID, text, sizeof text, error) < 0)
         return 0;
     long level = strtol(text, &id, 10);
     if (spared && *id && strcmp(id + 1, spared) == 0)
         return 0;
     if (set_level(level, error) < 0)
         return -1;
-    unlink(SAVED);
+    unlink(SAVED_PARANOID);
     return 0;
 }

@@ -7,6 +7,10 @@
 #include "job/exchange.h"
 #include "job/folder.h"
 #include "job/reports.h"
+#include "job/scheduler.h"
+
+/* Between questions to the scheduler, whether there is anything left to wait for. */
+#define ASK_SECONDS 2
 
 static int plan(const struct job_context *context, struct facts *facts, struct error *error)
 {
@@ -44,6 +48,22 @@ static bool is_finished(const char *folder)
            access(path, F_OK) == 0;
 }
 
+/* Returns false at the deadline. */
+static bool await_epilogues(const struct facts *facts, uint64_t deadline)
+{
+    uint64_t ask_at = process_deadline_in(ASK_SECONDS);
+    for (unsigned pause = 0; process_now() < deadline; process_pause(&pause, 100)) {
+        if (is_finished(facts->results))
+            return true;
+        if (process_now() < ask_at)
+            continue;
+        if (scheduler_state(facts->label, NULL) == JOB_OVER)
+            return true;
+        ask_at = process_deadline_in(ASK_SECONDS);
+    }
+    return false;
+}
+
 int job_await(const struct job_context *context, const struct facts *facts, uint64_t seconds, FILE *out,
               struct error *error)
 {
@@ -55,11 +75,13 @@ int job_await(const struct job_context *context, const struct facts *facts, uint
         return 0;
     if (context->policy && context->policy->epilogue_deadline < seconds)
         seconds = context->policy->epilogue_deadline + 1;
-    uint64_t deadline = process_deadline_in(seconds);
-    for (unsigned pause = 0; !is_finished(planned.results); process_pause(&pause, 250))
-        if (process_now() >= deadline) {
-            context->say("the results are late. To see them, run: rankprof report %s", planned.results);
-            return 0;
-        }
-    return reports_print_summary(context, &planned, out, error);
+    bool over = await_epilogues(&planned, process_deadline_in(seconds));
+    if (is_finished(planned.results))
+        return reports_print_summary(context, &planned, out, error);
+    if (over)
+        context->say("the job's nodes did not finish its results. To do that, run: rankprof reduce %s",
+                     planned.results);
+    else
+        context->say("the results are late. To see them, run: rankprof report %s", planned.results);
+    return 0;
 }

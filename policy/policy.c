@@ -136,7 +136,7 @@ static cfg_t *parse(char *text, const char *path, struct error *error)
     return conf_parse(keys, text, path, error);
 }
 
-static int check_default(const struct policy *policy, cfg_t *section, int line, struct error *error)
+static int check_default(struct policy *policy, cfg_t *section, int line, struct error *error)
 {
     const char *text = cfg_getstr(section, "default");
     struct spec spec;
@@ -151,10 +151,11 @@ static int check_default(const struct policy *policy, cfg_t *section, int line, 
     if (!spec.off && !policy->archive)
         return error_set(error, "%s:%d: a default needs archive = \"DIR\" for its records", policy->path,
                          line);
+    policy->has_default |= !spec.off;
     return 0;
 }
 
-static int check_profiles(const struct policy *policy, struct error *error)
+static int check_profiles(struct policy *policy, struct error *error)
 {
     for (unsigned i = 0; i < cfg_size(policy->file, "preset"); i++) {
         cfg_t *preset = cfg_getnsec(policy->file, "preset", i);

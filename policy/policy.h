@@ -24,6 +24,7 @@ struct policy {
     const char *path;
     bool from_file; /* false when there is no file, and these are the defaults */
     bool enabled;
+    bool has_default;          /* for any job at all */
     bool slurm_profile_option; /* false: leave Slurm's --profile alone, so that only --rankprof works */
 
     const char *spool;

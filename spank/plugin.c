@@ -22,6 +22,18 @@ static bool in_client(void)
     return spank_context() == S_CTX_LOCAL || spank_context() == S_CTX_ALLOCATOR;
 }
 
+int plugin_spawn(const char *const *argv, uint64_t seconds, struct process_output *output,
+                 struct error *error)
+{
+    char slurm_conf_variable[PATH_MAX + 16];
+    const char *environment[] = {"PATH=" SLURM_BINDIR ":/usr/local/bin:/usr/bin:/bin", NULL, NULL};
+    if (getenv("SLURM_CONF")) {
+        snprintf(slurm_conf_variable, sizeof slurm_conf_variable, "SLURM_CONF=%s", getenv("SLURM_CONF"));
+        environment[1] = slurm_conf_variable;
+    }
+    return process_run(argv, in_client() ? NULL : environment, process_deadline_in(seconds), output, error);
+}
+
 int plugin_run(const char *verb, const char *const *words, const struct facts *facts, uint64_t seconds,
                struct process_output *output, struct error *error)
 {
@@ -33,15 +45,7 @@ int plugin_run(const char *verb, const char *const *words, const struct facts *f
     for (const char *item = items; items && item < items + size && count < ARGUMENTS_MAX;
          item += strlen(item) + 1)
         argv[count++] = item;
-
-    char slurm_conf_variable[PATH_MAX + 16];
-    const char *environment[] = {"PATH=" SLURM_BINDIR ":/usr/local/bin:/usr/bin:/bin", NULL, NULL};
-    if (getenv("SLURM_CONF")) {
-        snprintf(slurm_conf_variable, sizeof slurm_conf_variable, "SLURM_CONF=%s", getenv("SLURM_CONF"));
-        environment[1] = slurm_conf_variable;
-    }
-    int status =
-        process_run(argv, in_client() ? NULL : environment, process_deadline_in(seconds), output, error);
+    int status = plugin_spawn(argv, seconds, output, error);
     free(items);
     return status;
 }

@@ -18,8 +18,11 @@
 /* The plugin's config=PATH, or the installed policy file. */
 extern const char *plugin_config;
 
-/* Runs `rankprof job VERB` with the words (ending in NULL) and then the facts (or NULL), as for
- * process_run. In Slurm's daemons it gets an environment of its own. */
+/* As process_run. In Slurm's daemons the program gets an environment of its own. */
+int plugin_spawn(const char *const *argv, uint64_t seconds, struct process_output *output,
+                 struct error *error);
+
+/* Spawns `rankprof job VERB` with the words (ending in NULL) and then the facts (or NULL). */
 int plugin_run(const char *verb, const char *const *words, const struct facts *facts, uint64_t seconds,
                struct process_output *output, struct error *error);
 

@@ -12,6 +12,7 @@
 #include "spank/plugin.h"
 
 #define BEGIN_SECONDS 30
+#define CANCEL_SECONDS 10
 #define NUMBER_SIZE 24
 
 /* What the tasks, which are forked later, are to do. */
@@ -134,10 +135,12 @@ static int begin(spank_t spank, const struct policy *policy, const char *profile
     return status;
 }
 
-/* Decided from the job's user alone, so that a job that no default can reach costs no request. */
-static bool may_be_profiled_by_default(spank_t spank, const struct policy *policy)
+/* Other steps cost the controller no request, and the node no process. */
+static bool concerns_us(spank_t spank, const struct policy *policy)
 {
-    return policy && !is_profiled_by_user(spank) && policy->enabled && policy->archive;
+    bool by_default = policy && policy->enabled && policy->has_default && !is_profiled_by_user(spank);
+    /* A job whose epilogue never ran must not leave perf events open to the next. */
+    return step.asked || by_default || access(SAVED_PARANOID, F_OK) == 0;
 }
 
 void step_init(spank_t spank)
@@ -151,8 +154,7 @@ void step_init(spank_t spank)
 
     struct error error;
     struct policy *policy = policy_load(plugin_config, &error);
-    if ((step.asked || may_be_profiled_by_default(spank, policy)) &&
-        begin(spank, policy, profile, &error) < 0) {
+    if (concerns_us(spank, policy) && begin(spank, policy, profile, &error) < 0) {
         free(step.begun.err);
         if (asprintf(&step.begun.err, "rankprof: this step may go unmeasured: %s\n", error.text) < 0)
             step.begun.err = NULL;
@@ -189,10 +191,23 @@ static void instruct_collector(spank_t spank, char *lines)
     spank_setenv(spank, ENV_TASK, task, 1);
 }
 
+/* The step's other nodes may be whole, and their tasks would wait for ours until the time limit. */
+static void cancel_step(spank_t spank)
+{
+    char id[2 * NUMBER_SIZE];
+    snprintf(id, sizeof id, "%u.%u", item(spank, S_JOB_ID), item(spank, S_JOB_STEPID));
+    struct error ignored;
+    plugin_spawn((const char *[]){SLURM_BINDIR "/scancel", "--quiet", "--signal=KILL", id, NULL},
+                 CANCEL_SECONDS, NULL, &ignored);
+}
+
 void step_task_init(spank_t spank)
 {
-    if (step.asked && step.begun.err && item(spank, S_TASK_ID) == 0)
+    bool first_here = item(spank, S_TASK_ID) == 0;
+    if (step.asked && step.begun.err && first_here)
         (void)!write(STDERR_FILENO, step.begun.err, strlen(step.begun.err));
+    if (step.refused && first_here && step.size > item(spank, S_JOB_LOCAL_TASK_COUNT))
+        cancel_step(spank);
     if (step.refused)
         _exit(EXIT_FAILURE);
     if (is_our_own_step(spank))

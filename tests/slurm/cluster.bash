@@ -38,7 +38,7 @@ setup() {
 teardown() {
     has_cluster || return 0
     # shellcheck disable=SC2154 # set by bats
-    [[ $BATS_TEST_COMPLETED ]] || tail -n 12 "$CLUSTER"/log/n? ./*.out
+    [[ $BATS_TEST_COMPLETED ]] || { grep -h error "$CLUSTER"/log/n? | tail -n 8 && tail -n 30 ./*.out; } || true
     root_on login scancel --partition=main
     drain_queue
     same "$(root_on login sinfo -hN -p main -o %t | sort -u)" idle
@@ -68,3 +68,8 @@ job_is() { [[ $(job_field "$1" %T) == "$2" ]]; }
 
 # The jobs' folders in all nodes' spools.
 spooled() { find "$CLUSTER"/n?/spool/rankprof -mindepth 1 -maxdepth 1 -name '[0-9]*' 2>/dev/null || true; }
+
+slurm_command() { root_on login which "$1"; }
+
+# Slurm holds a requeued job back until the credentials of its first attempt have expired.
+release_requeued() { root_on login scontrol update job "$1" StartTime=now; }

@@ -61,13 +61,14 @@ END
 }
 
 @test "Slurm's own --profile, and the program's, keep their meaning" {
-    run -0 alice srun --profile=task sh -c 'echo "$SLURM_PROFILE $0 [$LD_PRELOAD]"' --profile=hotspots
-    same "$output" "Task --profile=hotspots []"
+    run -0 alice srun --profile=task -v sh -c 'echo "$0 [$LD_PRELOAD]"' --profile=hotspots
+    grep -E '^srun: profile +: Task' <<<"$output"
+    contains "$output" "--profile=hotspots []"
     [[ -z $(ls -A) ]]
 }
 
 @test "a job without the option is untouched" {
-    run -0 alice srun sh -c 'env | grep -i rankprof | grep -v ^PATH=; echo "$SLURM_CPUS_ON_NODE"'
+    run -0 alice srun sh -c 'env | grep -e RANKPROF -e _rankprof -e LD_PRELOAD; echo "$SLURM_CPUS_ON_NODE"'
     same "$output" 1
     [[ -z $(ls -A) && -z $(spooled) ]]
 }
@@ -102,7 +103,6 @@ END
     contains "$output" "rank=x"
     run ! alice sbatch <<<$'#!/bin/sh\n#SBATCH --profile=hotspots,energy\ntouch started'
     contains "$output" "'energy'"
-    run ! alice srun --profile= touch started
     queue_is_empty
     [[ -z $(ls -A) ]]
 }

@@ -14,7 +14,7 @@ install_programs() {
 
 # eventually COMMAND...: waits until it succeeds.
 eventually() {
-    local deadline=$((SECONDS + 90))
+    local deadline=$((SECONDS + ${PATIENCE-90}))
     until "$@" &>/dev/null; do
         ((SECONDS < deadline)) || { echo "never happened: $*" && return 1; }
         sleep 0.1
