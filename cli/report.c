@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 #include "cli/opened.h"
@@ -117,9 +118,20 @@ static int report_array(const struct request *request, const struct opened *open
     struct report_element *elements = POOL_NEW(opened->pool, struct report_element, located->element_count);
     for (size_t i = 0; i < located->element_count; i++)
         elements[i] = (struct report_element){located->elements[i].index, located->elements[i].profile};
-    struct table *table = array_table(opened->pool, elements, located->element_count, progress_count);
+    struct table *table =
+        array_table(opened->pool, elements, located->element_count, request->redacted, progress_count);
     view_keep_top(table, request->query.top ?: format->for_people ? 40 : SIZE_MAX);
     return print(table, format, error);
+}
+
+/* CSV and its like have no place for this, and a script's log has no use for it. */
+static void say_quality(struct scope *scope)
+{
+    struct quality quality = quality_of(scope);
+    fflush(stdout);
+    cli_say("%s", quality_line(scope->pool, &quality));
+    for (size_t i = 0; i < quality.gap_count; i++)
+        cli_say("%s", quality.gaps[i]);
 }
 
 static int report_profile(const struct request *request, const struct opened *opened, const struct view *view,
@@ -136,6 +148,8 @@ static int report_profile(const struct request *request, const struct opened *op
     query.settings = opened->settings;
     struct scope *scope = scope_open(opened->profile, &query, error);
     int status = scope ? print(view_build(view, scope), format, error) : -1;
+    if (status == 0 && !format->for_people && isatty(STDERR_FILENO))
+        say_quality(scope);
     scope_close(scope);
     return status;
 }

@@ -19,6 +19,7 @@ report_libreport_a_SOURCES = \
 	report/findings/serial.c \
 	report/findings/shared_core.c \
 	report/findings/slow_node.c \
+	report/findings/uneven_threads.c \
 	report/findings/unoptimised.c \
 	report/format.c report/format.h \
 	report/formats/csv.c \
@@ -44,6 +45,7 @@ report_libreport_a_SOURCES = \
 	report/table.c report/table.h \
 	report/tree.c report/tree.h \
 	report/tree_bottom_up.c \
+	report/tree_outline.c \
 	report/tree_top_down.c \
 	report/units.c report/units.h \
 	report/usage.c report/usage.h \

@@ -7,6 +7,7 @@
 #include "database/profile.h"
 #include "report/format.h"
 #include "report/order.h"
+#include "report/redact.h"
 
 /* An element is an outlier when a figure is this many times the median, or as far below it. */
 #define OUTLIER_RATIO 1.5
@@ -54,17 +55,19 @@ static const char *kept(struct pool *pool, const char *text)
     return pool_printf(pool, "%s", text);
 }
 
-static void put_element(struct table *table, const struct report_element *element)
+static void put_element(struct table *table, const struct report_element *element, bool redacted)
 {
     struct pool *pool = table->pool;
     struct error error;
     struct profile *profile = profile_open(element->path, &error);
+    if (profile && redacted)
+        redact(pool, profile);
     struct report *report = profile ? report_create(profile, NULL, &error) : NULL;
     struct report_headline headline = {.elapsed = NAN, .cpu_time = NAN, .max_rss = NAN, .efficiency = NAN};
     if (report)
         report_headline(report, &headline);
     table_text(table, element->name);
-    table_text(table, !report                   ? kept(pool, error.text)
+    table_text(table, !report ? redacted ? "its profile cannot be read" : kept(pool, error.text)
                       : isnan(headline.elapsed) ? "nothing was measured"
                                                 : NULL);
     table_text(table, report ? kept(pool, profile->job.ending) : NULL);
@@ -124,13 +127,13 @@ static void flag_endings(struct table *table, double *scores)
 }
 
 struct table *array_table(struct pool *pool, const struct report_element *elements, size_t count,
-                          void (*progress)(size_t done, size_t total))
+                          bool redacted, void (*progress)(size_t done, size_t total))
 {
     struct table *table = table_create(pool, "elements", columns);
     for (size_t i = 0; i < count; i++) {
         if (progress)
             progress(i, count);
-        put_element(table, &elements[i]);
+        put_element(table, &elements[i], redacted);
     }
     table->title = "";
     double *scores = POOL_NEW(pool, double, count);
@@ -150,7 +153,7 @@ struct table *array_table(struct pool *pool, const struct report_element *elemen
 int report_write_array(const struct report_element *elements, size_t count, FILE *out, struct error *error)
 {
     struct pool *pool = pool_create();
-    int status = text_format.write(array_table(pool, elements, count, NULL),
+    int status = text_format.write(array_table(pool, elements, count, false, NULL),
                                    &(struct page){out, FILE_WIDTH, false}, error);
     pool_free(pool);
     return status;

@@ -6,4 +6,4 @@
 
 /* Outliers come first. `progress` may be NULL. */
 struct table *array_table(struct pool *pool, const struct report_element *elements, size_t count,
-                          void (*progress)(size_t done, size_t total));
+                          bool redacted, void (*progress)(size_t done, size_t total));

@@ -26,7 +26,7 @@ static void charge(struct scope *scope, const struct work *work, struct charges 
         charges->spot_of[i] = PROFILE_NONE;
         if (scope->exclusive[i] == 0)
             continue;
-        bool by_caller = work[i].kind != WORK_COMPUTE && work[i].caller != PROFILE_NONE;
+        bool by_caller = work[i].in_call && work[i].caller != PROFILE_NONE;
         struct key key = {
             .numbers = {work[i].kind,
                         work[i].kind == WORK_OPENMP ? 0 : profile->contexts[work[i].charged].function,
@@ -69,13 +69,18 @@ static void describe(struct scope *scope, const struct work *work, struct charge
         spot->kind = work[context].kind;
         spot->function = profile->contexts[context].function;
         spot->name = spot->kind == WORK_OPENMP ? "OpenMP waiting" : called_name(function);
-        bool needs_caller = spot->kind != WORK_COMPUTE || function->kind != FUNCTION_NAMED;
-        if (needs_caller && work[context].caller != PROFILE_NONE &&
-            !is_start_frame(profile, function_of(profile, work[context].caller)))
-            spot->caller = function_of(profile, work[context].caller)->name;
-        uint32_t site =
-            spot->kind == WORK_COMPUTE ? hottest[spot->function] : profile->contexts[context].call_site;
-        bool placed = site != PROFILE_NONE && (spot->kind == WORK_COMPUTE || spot->caller);
+        const struct work *own = &work[context];
+        spot->is_call = own->in_call;
+        spot->caller_module = PROFILE_NONE;
+        uint32_t site = own->in_call ? PROFILE_NONE : hottest[spot->function];
+        if (own->caller != PROFILE_NONE && (own->in_call || function->kind != FUNCTION_NAMED))
+            spot->caller = function_of(profile, own->caller)->name;
+        if (spot->caller && own->in_call) {
+            site = profile->contexts[own->called].call_site;
+            spot->caller_module = function_of(profile, own->caller)->module;
+            spot->is_direct = own->called == context || profile->contexts[own->called].inlined;
+        }
+        bool placed = site != PROFILE_NONE;
         spot->file = placed ? profile->sites[site].file : "";
         spot->line = placed ? profile->sites[site].line : 0;
     }
@@ -101,7 +106,7 @@ static int measure_spreads(struct scope *scope, struct charges *charges)
 static const struct statistic *if_same(const struct scope *scope, const struct hotspot *spot,
                                        const struct tally *tally)
 {
-    const struct statistic *statistic = spot->kind == WORK_COMPUTE ? &tally->exclusive : &tally->inclusive;
+    const struct statistic *statistic = spot->is_call ? &tally->inclusive : &tally->exclusive;
     return fabs(statistic->sum * scope->scale - spot->amount) <= 1e-9 * spot->amount ? statistic : NULL;
 }
 
@@ -155,7 +160,7 @@ const char *hotspot_label(struct pool *pool, const struct hotspot *spot, size_t 
     const char *name = text_brief(pool, spot->name, width);
     if (!spot->caller)
         return name;
-    return pool_printf(pool, "%s %s %s", name, spot->kind == WORK_COMPUTE ? "under" : "in",
+    return pool_printf(pool, "%s %s %s", name, spot->is_direct ? "in" : "under",
                        text_brief(pool, spot->caller, width));
 }
 

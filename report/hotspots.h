@@ -1,5 +1,6 @@
-/* Where the time went, in the program's own terms: what happens inside an MPI, I/O or OpenMP call is charged
- * to that call and its caller. The hotspots' amounts add up to the total. */
+/* Where the time went, in the program's own terms: what happens inside a call of MPI, I/O, OpenMP or a
+ * language's own library is charged to that call and its caller. The hotspots' amounts add up to the total.
+ */
 #pragma once
 
 #include "report/scope.h"
@@ -14,6 +15,9 @@ struct hotspot {
     uint32_t line;
     double amount;                  /* scaled */
     const struct statistic *spread; /* NULL when it would take too long to find */
+    uint32_t caller_module;         /* of a library call; otherwise PROFILE_NONE */
+    bool is_call;                   /* into a library */
+    bool is_direct;                 /* the caller made that call itself */
 };
 
 struct hotspots {

@@ -74,7 +74,7 @@ void members_finish(struct table *table, const struct scope *scope, const char *
     if (table_rows(table) > top) {
         column = members_are_filtered(scope) ? view_measure(scope) : column;
         table_sort(table, column);
-        title = pool_printf(table->pool, "%s with the most %s", title, column);
+        title = pool_printf(table->pool, "%s, heaviest first", title);
     }
     view_title(table, scope, title);
     view_keep_top(table, top);

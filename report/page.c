@@ -120,6 +120,30 @@ static char *empty_brackets(struct pool *pool, char *name, char open, char close
     return depth ? name : result;
 }
 
+/* "ns::Class::method" becomes "Class::method", in each word. Returns whether there was any to drop. */
+static bool drop_outer_scopes(char *text)
+{
+    bool dropped = false;
+    for (char *word = text; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        char *first = memmem(word, length, "::", 2), *rest = first ? first + 2 : NULL;
+        if (rest && memmem(rest, length - (size_t)(rest - word), "::", 2)) {
+            memmove(word, rest, strlen(rest) + 1);
+            dropped = true;
+        }
+        word += strcspn(word, " ");
+    }
+    return dropped;
+}
+
+/* "libx.so.1+0x10" becomes "libx+0x10". */
+static void drop_module_suffix(char *text)
+{
+    char *address = strstr(text, "+0x"), *dot = strchr(text, '.');
+    if (address && dot && dot > text && dot < address)
+        memmove(dot, address, strlen(address) + 1);
+}
+
 char *text_shorten(struct pool *pool, const char *name, size_t width)
 {
     char *text = text_clean(pool, name);
@@ -127,6 +151,10 @@ char *text_shorten(struct pool *pool, const char *name, size_t width)
         text = empty_brackets(pool, text, '(', ')');
     if (text_width(text) > width)
         text = empty_brackets(pool, text, '<', '>');
+    while (text_width(text) > width && drop_outer_scopes(text))
+        ;
+    if (text_width(text) > width)
+        drop_module_suffix(text);
     size_t full = text_width(text);
     if (full <= width || width < 2 * strlen(ELLIPSIS))
         return text_cut(pool, text, width);

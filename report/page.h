@@ -36,8 +36,8 @@ size_t text_width(const char *text);
 /* Printable text cut to `width` at its end. */
 char *text_cut(struct pool *pool, const char *text, size_t width);
 
-/* A printable name that fits `width`. A C++ name loses its parameters, then its template arguments; what is
- * still too long loses its middle. */
+/* A printable name that fits `width`. A C++ name loses its parameters, template arguments and outer scopes in
+ * turn; what is still too long loses its middle. */
 char *text_shorten(struct pool *pool, const char *name, size_t width);
 
 /* The same for a sentence, where it never has parameters. */

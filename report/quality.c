@@ -201,7 +201,7 @@ const char *quality_line(struct pool *pool, const struct quality *quality)
 {
     if (!(quality->sampled > 0))
         return "none of the CPU time was sampled";
-    bool fell_short = quality->rate < 0.9 * quality->asked_rate && quality->samples >= 100;
+    bool fell_short = quality->rate < 0.9 * quality->asked_rate && quality->samples >= 50;
     return pool_printf(
         pool, "%s of CPU time sampled, %s unwound to the root, %s named; %s sample%s at %s Hz%s",
         say_share(quality->sampled).text, say_share(quality->unwound).text,

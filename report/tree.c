@@ -21,6 +21,18 @@ struct tree_limits tree_limits_of(const struct scope *scope, struct tree_limits 
     };
 }
 
+const struct tally *tree_tally(struct scope *scope, const struct tree *tree, const uint32_t *node_of)
+{
+    const struct profile *profile = scope->profile;
+    uint32_t *parent = POOL_NEW(scope->pool, uint32_t, tree->count);
+    uint32_t *vertex = POOL_NEW(scope->pool, uint32_t, profile->point_count);
+    for (size_t i = 0; i < tree->count; i++)
+        parent[i] = tree->nodes[i].parent;
+    for (size_t i = 0; i < profile->point_count; i++)
+        vertex[i] = node_of[profile->points[i].context];
+    return scope_groups(scope, &(struct grouping){tree->count, tree->count, parent, NULL, vertex});
+}
+
 static const struct tally *tally_of(const struct tree *tree, size_t node)
 {
     return &tree->tallies[tree->nodes[node].tally];
@@ -91,7 +103,8 @@ static void put_node(struct table *table, const struct scope *scope, const struc
         table_number(table, NAN);
         return;
     }
-    const struct profile_function *function = &profile->functions[node->function];
+    struct profile_function labelled = profile->functions[node->function], *function = &labelled;
+    labelled.name = node->label ?: labelled.name;
     if (node->site == PROFILE_NONE)
         view_put_function(table, profile, function, function->file, function->line);
     else

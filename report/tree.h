@@ -10,6 +10,7 @@ struct tree_node {
     uint32_t site;     /* of the call between this node's function and its parent's, or PROFILE_NONE */
     bool inlined;      /* that call was */
     uint32_t tally;    /* its row of tree.tallies */
+    const char *label; /* in place of the function's name, or NULL */
 };
 
 struct tree {
@@ -22,6 +23,17 @@ struct tree {
 /* Both heed the scope's filters. Top-down, nodes are in no useful order and none is left out for being
  * small. */
 int tree_top_down(struct scope *scope, struct tree *tree);
+
+/* The top-down tree as its author thinks of it, which takes a pass over the ranks and heeds no --module or
+ * --function. Library calls are leaves; a function's calls of itself, and calls that differ in no source
+ * line, are merged; and OpenMP's workers join the call that started their region, where only one can have. */
+int tree_outline(struct scope *scope, struct tree *tree);
+
+/* For each context, whether it is one of the frames that every stack begins with, and has no amount. */
+bool *tree_start_frames(struct scope *scope);
+
+/* What is spent in a context itself counts for the node that `node_of` gives it, and for all above that. */
+const struct tally *tree_tally(struct scope *scope, const struct tree *tree, const uint32_t *node_of);
 
 struct tree_limits {
     size_t roots, depth; /* SIZE_MAX for all */

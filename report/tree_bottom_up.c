@@ -78,13 +78,15 @@ static void climb_one_level(struct climb *climb, enum level level, size_t most, 
     struct pool *pool = pool_create();
     struct tree *tree = climb->tree;
     struct candidates next = propose(climb, pool, level);
-    const uint32_t *order = most < next.count ? order_by_weight(pool, next.weights, next.count) : NULL;
+    const uint32_t *order = most != SIZE_MAX ? order_by_weight(pool, next.weights, next.count) : NULL;
     uint32_t *joined = POOL_NEW(pool, uint32_t, next.count);
     for (size_t i = 0; i < next.count; i++) {
         size_t candidate = order ? order[i] : i;
         joined[candidate] = PROFILE_NONE;
-        tree->hidden_roots += i >= most;
-        if (i >= most || next.weights[candidate] < least)
+        /* A screenful is not filled up with roots that have nothing of their own. */
+        bool hidden = i >= most || (i && most != SIZE_MAX && next.weights[candidate] == 0);
+        tree->hidden_roots += hidden;
+        if (hidden || next.weights[candidate] < least)
             continue;
         joined[candidate] = next.nodes[candidate].tally = (uint32_t)tree->count;
         *POOL_APPEND(climb->scope->pool, tree->nodes, tree->count) = next.nodes[candidate];
@@ -101,23 +103,8 @@ static void climb_one_level(struct climb *climb, enum level level, size_t most, 
     pool_free(pool);
 }
 
-/* What is spent in a context itself counts for its node and all above it: the tree is the forest. */
-static const struct tally *tally_own(const struct climb *climb)
-{
-    struct scope *scope = climb->scope;
-    const struct profile *profile = scope->profile;
-    size_t count = climb->tree->count;
-    uint32_t *parent = POOL_NEW(scope->pool, uint32_t, count);
-    uint32_t *vertex = POOL_NEW(scope->pool, uint32_t, profile->point_count);
-    for (size_t i = 0; i < count; i++)
-        parent[i] = climb->tree->nodes[i].parent;
-    for (size_t i = 0; i < profile->point_count; i++)
-        vertex[i] = climb->node_of[profile->points[i].context];
-    return scope_groups(scope, &(struct grouping){count, count, parent, NULL, vertex});
-}
-
-/* What is spent anywhere under a context counts for the same nodes. In this forest a context is a chain with
- * a vertex for each of them, so that recursion is counted once. */
+/* What is spent anywhere under a context counts for its node and all above that. In this forest a context is
+ * a chain with a vertex for each of them, so that recursion is counted once. */
 static const struct tally *tally_beneath(const struct climb *climb)
 {
     struct scope *scope = climb->scope;
@@ -143,7 +130,8 @@ static const struct tally *tally_beneath(const struct climb *climb)
 
 static int tally_tree(const struct climb *climb)
 {
-    const struct tally *own = tally_own(climb), *beneath = own ? tally_beneath(climb) : NULL;
+    const struct tally *own = tree_tally(climb->scope, climb->tree, climb->node_of);
+    const struct tally *beneath = own ? tally_beneath(climb) : NULL;
     if (!beneath)
         return -1;
     struct tally *tallies = POOL_NEW(climb->scope->pool, struct tally, climb->tree->count);

@@ -7,13 +7,14 @@ static struct tree_node node_of(const struct profile *profile, uint32_t context,
                                 uint32_t tally)
 {
     const struct profile_context *own = &profile->contexts[context];
-    return (struct tree_node){parent,         own->function, profile->functions[own->function].module,
-                              own->call_site, own->inlined,  tally};
+    return (struct tree_node){
+        parent, own->function, profile->functions[own->function].module, own->call_site, own->inlined,
+        tally,  NULL};
 }
 
 /* Every stack begins in the C library, which tells people nothing: such frames go while they have no amount
  * of their own, and so do the nameless ones that stand in for them in a stripped library. */
-static bool *start_frames(struct scope *scope)
+bool *tree_start_frames(struct scope *scope)
 {
     const struct profile *profile = scope->profile;
     bool *skipped = POOL_NEW(scope->pool, bool, profile->context_count);
@@ -32,7 +33,7 @@ static bool *start_frames(struct scope *scope)
 static int whole_tree(struct scope *scope, struct tree *tree)
 {
     const struct profile *profile = scope->profile;
-    const bool *skipped = start_frames(scope);
+    const bool *skipped = tree_start_frames(scope);
     uint32_t *node = POOL_NEW(scope->pool, uint32_t, profile->context_count);
     tree->nodes = POOL_NEW(scope->pool, struct tree_node, profile->context_count);
     for (uint32_t i = 0; i < profile->context_count; i++) {

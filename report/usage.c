@@ -6,6 +6,7 @@
 #include "common/rankset.h"
 #include "common/raw.h"
 #include "report/keys.h"
+#include "report/work.h"
 
 /* A number of busy cores counts as used once it was reached for this share of a rank's life. */
 #define PEAK_SHARE 0.02
@@ -39,7 +40,7 @@ double usage_noise(const struct usage *usage, double mean, double members)
     return sqrt(mean * period) * sqrt(2 * log(fmax(members, 2))) + period;
 }
 
-static void read_busy(const struct profile_rank *rank, const struct profile_details *details,
+static void read_busy(const struct profile_rank *rank, const struct profile_details *details, bool openmp,
                       struct rank_usage *usage)
 {
     double elapsed = span_seconds(rank->start, rank->end), at_least = 0;
@@ -52,7 +53,7 @@ static void read_busy(const struct profile_rank *rank, const struct profile_deta
     usage->busy = at_least +
                   (details->busy_count && details->busy->cores == 1 ? to_seconds(details->busy->elapsed) : 0);
     /* An OpenMP thread holds its core while it waits, and other threads may only be helpers. */
-    if (rank->activity_time[ACTIVITY_OPENMP])
+    if (openmp)
         usage->cores = rank->working_threads;
     usage->cores = MAX(usage->cores, (uint32_t)ceil(to_seconds(rank->cpu_time) / fmax(elapsed, 0.1) - 0.1));
     usage->cores = MIN(usage->cores, rank->working_threads);
@@ -94,6 +95,7 @@ static void read_threads(const struct profile_details *details, struct rank_usag
 static int measure_ranks(struct scope *scope, struct usage *usage)
 {
     struct profile *profile = scope->profile;
+    bool openmp = work_uses_openmp(profile, scope->inclusive);
     usage->ranks = POOL_NEW(scope->pool, struct rank_usage, scope->rank_count);
     for (size_t i = 0; i < profile->rank_count; i++) {
         const struct profile_rank *rank = &profile->ranks[profile->reading_order[i]];
@@ -113,7 +115,7 @@ static int measure_ranks(struct scope *scope, struct usage *usage)
         if (profile_read_rank(profile, profile->reading_order[i], READ_THREADS | READ_BUSY, &details,
                               scope->error) < 0)
             return -1;
-        read_busy(rank, &details, &usage->ranks[index]);
+        read_busy(rank, &details, openmp, &usage->ranks[index]);
         read_threads(&details, &usage->ranks[index]);
     }
     return 0;

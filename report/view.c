@@ -128,8 +128,8 @@ void view_lay_out(struct table *table, const struct scope *scope, const struct f
 {
     static const struct field spread[] = {
         {"min", "Min", LOOK_PLAIN, 5},           {"mean", "Mean", LOOK_PLAIN, 2},
-        {"max", "Max", LOOK_PLAIN, 2},           {"max_rank", "Rank", LOOK_PLAIN, 2},
-        {"max_thread", "Thread", LOOK_PLAIN, 2},
+        {"max", "Max", LOOK_PLAIN, 2},           {"max_rank", "at rank", LOOK_PLAIN, 2},
+        {"max_thread", "thread", LOOK_PLAIN, 2},
     };
     struct field *fields = NULL;
     size_t count = 0;

@@ -6,25 +6,17 @@
 #include "common/util.h"
 
 /* Names are matched once they have lost their leading underscores. */
-static const char *const c_library_io[] = {"read",         "write",      "pread*",
-                                           "pwrite*",      "readv",      "writev",
-                                           "open",         "open64",     "openat*",
-                                           "creat*",       "close",      "lseek*",
-                                           "llseek",       "fsync",      "fdatasync",
-                                           "sync*",        "msync",      "*stat",
-                                           "*stat64",      "*statat*",   "statx",
-                                           "access",       "unlink*",    "rename*",
-                                           "mkdir*",       "rmdir",      "*truncate*",
-                                           "*fallocate*",  "opendir",    "readdir*",
-                                           "getdents*",    "sendfile*",  "copy_file_range",
-                                           "fopen*",       "fclose",     "fread*",
-                                           "fwrite*",      "fflush*",    "fseek*",
-                                           "fgets*",       "fgetc",      "getc",
-                                           "getline",      "getdelim",   "fputs*",
-                                           "fputc",        "putc",       "puts",
-                                           "printf*",      "fprintf*",   "vfprintf",
-                                           "vfprintf_chk", "*fscanf",    "aio_*",
-                                           "file_read",    "file_write", NULL};
+static const char *const c_library_io[] = {
+    "read",      "write",      "pread*",          "pwrite*",     "readv",        "writev",
+    "open",      "open64",     "openat*",         "creat*",      "close",        "lseek*",
+    "llseek",    "fsync",      "fdatasync",       "sync*",       "msync",        "*stat",
+    "*stat64",   "*statat*",   "statx",           "access",      "unlink*",      "rename*",
+    "mkdir*",    "rmdir",      "*truncate*",      "*fallocate*", "opendir",      "readdir*",
+    "getdents*", "sendfile*",  "copy_file_range", "fopen*",      "fclose",       "fread*",
+    "fwrite*",   "fflush*",    "fseek*",          "fgets*",      "fgetc",        "getc",
+    "getline",   "getdelim",   "fputs*",          "fputc",       "putc",         "puts",
+    "printf",    "printf_chk", "fprintf*",        "vfprintf",    "vfprintf_chk", "*fscanf",
+    "aio_*",     "file_read",  "file_write",      NULL};
 static const char *const fortran_io[] = {"gfortran_st_*", "gfortran_transfer_*", "gfortran_flush*", NULL};
 static const char *const cpp_io[] = {"std::basic_filebuf<*", "std::__basic_file<*", "std::ostream::*",
                                      "std::istream::*", NULL};
@@ -48,6 +40,9 @@ static const struct {
 };
 
 static const char *const system_modules[] = {"libc[.-]*", "libpthread[.-]*", "ld-*", "\\[vdso\\]", NULL};
+static const char *const language_modules[] = {"libm[.-]*",  "libmvec.*",        "libstdc++.*", "libc++*",
+                                               "libgcc_s.*", "libgfortran[.-]*", NULL};
+static const char *const system_headers[] = {"*/include/c++/*", "*/include/*bits/*", NULL};
 static const char *const start_frames[] = {"libc_start_*", "start_thread", "clone",
                                            "clone3",       "thread_start", NULL};
 
@@ -75,7 +70,7 @@ static const char *plain_name(const char *name)
 struct module_traits {
     enum activity activity;
     const char *const *io_calls;
-    bool is_system;
+    bool is_system, is_language;
 };
 
 static struct module_traits *examine_modules(struct pool *pool, const struct profile *profile)
@@ -84,6 +79,8 @@ static struct module_traits *examine_modules(struct pool *pool, const struct pro
     for (uint32_t i = 0; i < profile->module_count; i++) {
         traits[i].activity = activity_of_module(profile->modules[i].name);
         traits[i].is_system = is_system_module(profile, i);
+        traits[i].is_language =
+            traits[i].is_system || matches_any(language_modules, profile->modules[i].name);
         for (size_t row = 0; row < ARRAY_SIZE(io_calls); row++)
             if (fnmatch(io_calls[row].module, profile->modules[i].name, 0) == 0)
                 traits[i].io_calls = io_calls[row].functions;
@@ -91,47 +88,87 @@ static struct module_traits *examine_modules(struct pool *pool, const struct pro
     return traits;
 }
 
-static enum work_kind own_kind(const struct profile_function *function, const struct module_traits *traits)
+struct function_traits {
+    enum work_kind kind;
+    bool is_system, is_start;
+    bool is_library; /* not the program's own */
+    bool can_call;   /* it is worth naming as a caller */
+};
+
+static struct function_traits examine_function(const struct profile *profile,
+                                               const struct profile_function *function,
+                                               const struct module_traits *modules)
 {
     if (function->module == PROFILE_NONE)
-        return function->kind == FUNCTION_UNSAMPLED ? WORK_UNSAMPLED : WORK_COMPUTE;
-    const struct module_traits *module = &traits[function->module];
-    if (module->io_calls && matches_any(module->io_calls, plain_name(function->name)))
-        return WORK_IO;
-    return module->activity == ACTIVITY_MPI      ? WORK_MPI
-           : module->activity == ACTIVITY_OPENMP ? WORK_OPENMP
-                                                 : WORK_COMPUTE;
+        return (struct function_traits){.kind = function->kind == FUNCTION_UNSAMPLED ? WORK_UNSAMPLED
+                                                                                     : WORK_COMPUTE};
+    const struct module_traits *module = &modules[function->module];
+    struct function_traits traits = {.is_system = module->is_system,
+                                     .is_start = is_start_frame(profile, function)};
+    traits.kind = module->io_calls && matches_any(module->io_calls, plain_name(function->name)) ? WORK_IO
+                  : module->activity == ACTIVITY_MPI                                            ? WORK_MPI
+                  : module->activity == ACTIVITY_OPENMP                                         ? WORK_OPENMP
+                                                        : WORK_COMPUTE;
+    traits.is_library = traits.kind != WORK_COMPUTE || module->is_language || traits.is_start;
+    traits.can_call = !traits.is_library && function->kind == FUNCTION_NAMED &&
+                      !(strstr(function->file, "/include/") && matches_any(system_headers, function->file));
+    return traits;
 }
 
-/* All that MPI and I/O call is theirs. The OpenMP runtime also calls the program, whose time is its own. */
-static bool inherits(enum work_kind above, enum work_kind own, bool is_system)
+/* All that MPI and I/O call is theirs. Other libraries also call the program, whose time is its own. */
+static bool inherits(const struct work *above, const struct function_traits *own)
 {
-    return above == WORK_MPI || above == WORK_IO ||
-           (above == WORK_OPENMP && (own == WORK_OPENMP || is_system));
+    switch (above->kind) {
+    case WORK_MPI:
+    case WORK_IO:
+        return true;
+    case WORK_OPENMP:
+        return own->kind == WORK_OPENMP || own->is_system;
+    default:
+        return above->in_call && own->is_library && own->kind == WORK_COMPUTE;
+    }
 }
 
 struct work *work_of_contexts(struct pool *pool, const struct profile *profile)
 {
-    const struct module_traits *traits = examine_modules(pool, profile);
-    enum work_kind *kinds = POOL_NEW(pool, enum work_kind, profile->function_count);
+    const struct module_traits *modules = examine_modules(pool, profile);
+    struct function_traits *traits = POOL_NEW(pool, struct function_traits, profile->function_count);
     for (size_t i = 0; i < profile->function_count; i++)
-        kinds[i] = own_kind(&profile->functions[i], traits);
+        traits[i] = examine_function(profile, &profile->functions[i], modules);
 
+    static const struct work outside = {.caller = PROFILE_NONE, .called = PROFILE_NONE};
     struct work *work = POOL_NEW(pool, struct work, profile->context_count);
     for (uint32_t i = 0; i < profile->context_count; i++) {
-        uint32_t parent = profile->contexts[i].parent, module = function_of(profile, i)->module;
-        work[i] = (struct work){kinds[profile->contexts[i].function], i, PROFILE_NONE};
-        if (parent == PROFILE_NONE)
+        uint32_t parent = profile->contexts[i].parent;
+        const struct function_traits *own = &traits[profile->contexts[i].function];
+        const struct work *above = parent == PROFILE_NONE ? &outside : &work[parent];
+        work[i] = *above;
+        if (inherits(above, own))
             continue;
-        if (inherits(work[parent].kind, work[i].kind, module != PROFILE_NONE && traits[module].is_system)) {
-            work[i] = work[parent];
-            continue;
+        work[i].kind = own->kind;
+        work[i].charged = i;
+        work[i].in_call =
+            own->is_library && !own->is_start && (own->kind != WORK_COMPUTE || above->in_program);
+        work[i].in_program |= !own->is_library;
+        work[i].in_region |= above->kind == WORK_OPENMP;
+        if (parent != PROFILE_NONE && traits[profile->contexts[parent].function].can_call) {
+            work[i].caller = parent;
+            work[i].called = i;
         }
-        const struct profile_function *above = function_of(profile, parent);
-        bool is_caller = above->kind == FUNCTION_NAMED && work[parent].kind == WORK_COMPUTE;
-        work[i].caller = is_caller ? parent : work[parent].caller;
     }
     return work;
+}
+
+bool work_uses_openmp(const struct profile *profile, const double *inclusive)
+{
+    for (uint32_t module = 0; module < profile->module_count; module++) {
+        if (activity_of_module(profile->modules[module].name) != ACTIVITY_OPENMP)
+            continue;
+        for (uint32_t i = 0; i < profile->context_count; i++)
+            if (inclusive[i] > 0 && function_of(profile, i)->module == module)
+                return true;
+    }
+    return false;
 }
 
 const char *work_name(enum work_kind kind)

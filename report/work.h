@@ -8,11 +8,15 @@ enum work_kind { WORK_COMPUTE, WORK_MPI, WORK_IO, WORK_OPENMP, WORK_UNSAMPLED, W
 
 struct work {
     enum work_kind kind;
-    /* The context that is charged: for MPI, I/O and OpenMP the call by which the program entered the
-     * library, and otherwise this one. */
+    /* The context that is charged: in a call, the one by which the program entered the library, and otherwise
+     * this one. */
     uint32_t charged;
-    /* The nearest named context above the charged one, or PROFILE_NONE. */
-    uint32_t caller;
+    /* The nearest named context of the program's own above the charged one, or PROFILE_NONE; and its child on
+     * the way here, whose call site is the place to show. */
+    uint32_t caller, called;
+    bool in_call;    /* of MPI, I/O, the OpenMP runtime or a language's own library */
+    bool in_program; /* it is the program's code, or lies beneath some */
+    bool in_region;  /* it lies beneath the OpenMP runtime */
 };
 
 /* One for each context. */
@@ -23,6 +27,9 @@ const char *work_name(enum work_kind kind);
 
 /* For the C library, the loader and the vDSO, which stand between a program and the kernel. */
 bool is_system_module(const struct profile *profile, uint32_t module);
+
+/* Whether any of the amounts, one for each context, is in or beneath an OpenMP runtime. */
+bool work_uses_openmp(const struct profile *profile, const double *inclusive);
 
 /* As the program's source spells it: MPI_Send for PMPI_Send. */
 const char *called_name(const struct profile_function *function);

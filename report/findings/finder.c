@@ -19,11 +19,13 @@ static const struct {
     {"imbalance", find_imbalance, NEEDS_SAMPLES},
     {"slow_node", find_slow_node, NEEDS_SAMPLES},
     {"serial", find_serial, NEEDS_SAMPLES | NEEDS_NO_GPU},
+    {"uneven_threads", find_uneven_threads, NEEDS_SAMPLES | NEEDS_NO_GPU},
     {"openmp", find_openmp, NEEDS_SAMPLES | NEEDS_NO_GPU},
     {"mpi", find_mpi, NEEDS_SAMPLES},
     {"io", find_io, NEEDS_SAMPLES},
     {"kernel", find_kernel, NEEDS_SAMPLES},
     {"idle_cores", find_idle_cores, NEEDS_NO_GPU},
+    {"crowded", find_crowded, NEEDS_SAMPLES | NEEDS_NO_GPU},
     {"blocked", find_blocked, NEEDS_NO_GPU},
     {"unoptimised", find_unoptimised, NEEDS_SAMPLES},
 };
@@ -111,7 +113,7 @@ struct numeral say_share_of_run(const struct summary *summary, double stake)
     return say_share(stake / fmax(summary->usage->elapsed, stake));
 }
 
-static const char *say_spot(struct pool *pool, const struct hotspot *spot, struct finding *finding)
+const char *say_spot(struct pool *pool, const struct hotspot *spot, struct finding *finding)
 {
     const char *label = hotspot_label(pool, spot, LABEL_WIDTH);
     if (!*spot->file || !spot->line)
@@ -162,15 +164,15 @@ int each_useful_value(const struct summary *summary, const struct profile_rank *
          value++) {
         const struct work *work = &summary->hotspots->work[profile->points[value->point].context];
         if (value->metric == METRIC_CPU_TIME && !work_is_waiting(work->kind))
-            visit(argument, value->thread, profile->contexts[work->charged].function,
+            visit(argument, value->thread, profile->contexts[work->charged].function, work->in_region,
                   to_seconds(value->amount));
     }
     return 0;
 }
 
-static void add_to_function(void *sums, uint32_t thread, uint32_t function, double seconds)
+static void add_to_function(void *sums, uint32_t thread, uint32_t function, bool in_region, double seconds)
 {
-    (void)thread;
+    (void)thread, (void)in_region;
     ((double *)sums)[function] += seconds;
 }
 

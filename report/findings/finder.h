@@ -10,8 +10,9 @@
  * of earlier rows are already in the summary. */
 typedef int finder(struct summary *summary, struct finding *finding);
 
-finder find_imbalance, find_slow_node, find_shared_core, find_serial, find_openmp, find_mpi, find_io,
-    find_kernel, find_idle_cores, find_blocked, find_memory, find_unoptimised, find_no_debug_info;
+finder find_imbalance, find_slow_node, find_shared_core, find_serial, find_uneven_threads, find_openmp,
+    find_mpi, find_io, find_kernel, find_idle_cores, find_crowded, find_blocked, find_memory,
+    find_unoptimised, find_no_debug_info;
 
 /* Runs every finder and then the site's rules, and ranks the findings. */
 int findings_collect(struct summary *summary);
@@ -27,6 +28,9 @@ double as_elapsed(const struct summary *summary, double cpu_time);
 /* A stake as a share of the step's elapsed time. */
 struct numeral say_share_of_run(const struct summary *summary, double stake);
 
+/* "MPI_Wait in solve (solve.c:12)". Points the finding at it, unless it points somewhere already. */
+const char *say_spot(struct pool *pool, const struct hotspot *spot, struct finding *finding);
+
 /* The heaviest two of a kind, with their shares of the CPU time. Points the finding at the first. */
 const char *say_hotspots(const struct summary *summary, enum work_kind kind, struct finding *finding);
 
@@ -34,7 +38,8 @@ const char *say_hotspots(const struct summary *summary, enum work_kind kind, str
 const char *say_function(const struct summary *summary, uint32_t function, struct finding *finding);
 
 /* Calls `visit` for each of a rank's CPU time values that is neither MPI's nor the OpenMP runtime's. */
-typedef void useful_visitor(void *argument, uint32_t thread, uint32_t function, double seconds);
+typedef void useful_visitor(void *argument, uint32_t thread, uint32_t function, bool in_region,
+                            double seconds);
 int each_useful_value(const struct summary *summary, const struct profile_rank *rank, useful_visitor *visit,
                       void *argument);
 

@@ -1,16 +1,19 @@
 /* Much of the CPU time is in the kernel, even if all of MPI's, OpenMP's and I/O's was. */
+#include <string.h>
+
 #include "report/findings/finder.h"
 
 #define LEAST_SHARE 0.2
 
-/* The heaviest function of the C library, through which system calls go. */
+/* The heaviest call of the C library, through which system calls go. memset and its like only touch pages. */
 static const struct hotspot *system_call(const struct summary *summary)
 {
     const struct profile *profile = summary->scope->profile;
     const struct hotspots *hotspots = summary->hotspots;
     for (const struct hotspot *spot = hotspots->spots; spot < hotspots->spots + hotspots->count; spot++)
         if (spot->kind == WORK_COMPUTE &&
-            is_system_module(profile, profile->functions[spot->function].module))
+            is_system_module(profile, profile->functions[spot->function].module) &&
+            !strstr(spot->name, "mem"))
             return spot;
     return NULL;
 }
@@ -34,14 +37,14 @@ int find_kernel(struct summary *summary, struct finding *finding)
             pool_printf(pool, "%s, much of it in processes or threads too brief to sample.", fact);
         finding->advice = "Start fewer processes and threads, and give each more to do.";
     } else if (call && call->amount > unexplained / 2) {
-        finding->evidence =
-            pool_printf(pool, "%s; %s takes %s.", fact, hotspot_label(pool, call, LABEL_WIDTH),
-                        say_share(call->amount / usage->cpu_time).text);
+        finding->evidence = pool_printf(pool, "%s; %s takes %s.", fact, say_spot(pool, call, finding),
+                                        say_share(call->amount / usage->cpu_time).text);
         finding->advice = "Make fewer system calls, and reuse memory rather than free and map it again; "
                           "--view bottom-up shows who calls.";
     } else {
         finding->evidence =
-            pool_printf(pool, "%s, and no system call stands out, which points to page faults.", fact);
+            pool_printf(pool, "%s, and no system call stands out, which points to page faults; %s.", fact,
+                        say_hotspots(summary, WORK_COMPUTE, finding));
         finding->advice = "Reuse large arrays rather than allocate them again, and try huge pages.";
     }
     return 1;

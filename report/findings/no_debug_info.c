@@ -1,4 +1,6 @@
 /* Much of the program's own time has no source lines. */
+#include <string.h>
+
 #include "report/findings/finder.h"
 #include "report/order.h"
 
@@ -12,7 +14,7 @@ int find_no_debug_info(struct summary *summary, struct finding *finding)
     double *seconds = POOL_NEW(pool, double, profile->module_count);
     for (const struct hotspot *spot = hotspots->spots; spot < hotspots->spots + hotspots->count; spot++) {
         uint32_t module = profile->functions[spot->function].module;
-        if (spot->kind == WORK_COMPUTE && !spot->line && module != PROFILE_NONE)
+        if (!spot->is_call && !spot->line && module != PROFILE_NONE)
             seconds[module] += spot->amount;
     }
     double all = 0;
@@ -28,7 +30,12 @@ int find_no_debug_info(struct summary *summary, struct finding *finding)
     finding->evidence =
         pool_printf(pool, "%s of the CPU time is in it, with no source lines or inlined functions.",
                     say_share(seconds[module] / summary->usage->cpu_time).text);
-    finding->advice =
-        "Build it with -g, which costs no speed, or install its debug package and run 'rankprof resolve'.";
+    const char *path = profile->modules[module].path;
+    bool packaged =
+        !strncmp(path, "/usr/", 5) ? strncmp(path, "/usr/local/", 11) != 0 : !strncmp(path, "/lib", 4);
+    finding->advice = packaged ? "If you need to see inside it, install its debug package or set "
+                                 "DEBUGINFOD_URLS, and run 'rankprof resolve'."
+                               : "Build it with -g, which costs no speed, or give its debug files to "
+                                 "'rankprof resolve --search-dir DIR'.";
     return 1;
 }

@@ -1,4 +1,4 @@
-/* Threads spin in the OpenMP runtime for longer than serial phases and MPI explain. */
+/* Threads spin in the OpenMP runtime for longer than serial phases, uneven threads and MPI explain. */
 #include <math.h>
 
 #include "report/findings/finder.h"
@@ -10,14 +10,15 @@ int find_openmp(struct summary *summary, struct finding *finding)
     const struct usage *usage = summary->usage;
     double spinning = summary->hotspots->of_kind[WORK_OPENMP];
     double for_mpi = usage->mpi_time * fmax(usage->cores / (double)summary->scope->rank_count - 1, 0);
-    double unexplained = spinning - for_mpi - stake_of(summary, "serial") * usage->cores;
+    double for_others = (stake_of(summary, "serial") + stake_of(summary, "uneven_threads")) * usage->cores;
+    double unexplained = spinning - for_mpi - for_others;
     if (unexplained < LEAST_SHARE * usage->cpu_time)
         return 0;
     finding->stake = as_elapsed(summary, unexplained);
     finding->title = pool_printf(summary->pool, "Waiting in OpenMP costs %s of the run.",
                                  say_share_of_run(summary, finding->stake).text);
     finding->evidence = pool_printf(summary->pool, "%s.", say_hotspots(summary, WORK_OPENMP, finding));
-    finding->advice = "Look for uneven loops (try schedule(dynamic)), small regions and contended locks; "
-                      "--view imbalance --over threads lists what is uneven.";
+    finding->advice = "Look for contended locks and critical sections, regions too small to pay for their "
+                      "barriers, and loops in which the threads are slow in turn.";
     return 1;
 }

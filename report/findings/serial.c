@@ -21,9 +21,11 @@ static void close_thread(struct by_thread *function)
     function->current = 0;
 }
 
-/* Values come thread by thread. */
-static void add_value(void *functions, uint32_t thread, uint32_t function, double seconds)
+/* Values come thread by thread. What is uneven inside parallel regions is another finding. */
+static void add_value(void *functions, uint32_t thread, uint32_t function, bool in_region, double seconds)
 {
+    if (in_region)
+        return;
     struct by_thread *own = &((struct by_thread *)functions)[function];
     if (own->thread != thread)
         close_thread(own);

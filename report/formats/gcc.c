@@ -25,7 +25,7 @@ static void write_fields(const struct table *table, size_t row, FILE *out, struc
         if (unit == UNIT_TEXT)
             fprintf(out, "%s%s", separator, text_clean(pool, cell.text + strspn(cell.text, " ")));
         else if (unit == UNIT_SHARE && !strcmp(field->title, "%"))
-            fprintf(out, " (%s)", numeral_for_people(cell.number, unit).text);
+            fprintf(out, *separator == ' ' ? " %s" : " (%s)", numeral_for_people(cell.number, unit).text);
         else
             fprintf(out, "%s%s %s", separator, field->title, numeral_for_people(cell.number, unit).text);
         separator = ", ";

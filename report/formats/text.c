@@ -50,14 +50,19 @@ static const char *tree_text(struct pool *pool, const struct grid *grid, size_t 
     return text_cut(pool, pool_printf(pool, "%s%s", lead, text_shorten(pool, name, room)), width);
 }
 
-/* Code with no name is placed by its "caller", and code with no source line by its "module". */
+/* Code with no name is placed by its "caller", and code with no source line by a module, unless its name says
+ * as much. */
 static const char *place_text(struct pool *pool, const struct table *table, size_t row, const char *file)
 {
     double line = table_number_at(table, row, "line");
-    const char *caller = table_text_at(table, row, "caller");
-    if (!file)
-        return caller ? pool_printf(pool, "under %s", caller) : table_text_at(table, row, "module");
-    return isnan(line) ? text_basename(file) : pool_printf(pool, "%s:%.0f", text_basename(file), line);
+    if (file)
+        return isnan(line) ? text_basename(file) : pool_printf(pool, "%s:%.0f", text_basename(file), line);
+    const char *caller = table_text_at(table, row, "caller"),
+               *function = table_text_at(table, row, "function");
+    const char *module = table_text_at(table, row, "caller_module") ?: table_text_at(table, row, "module");
+    if (caller)
+        return pool_printf(pool, "under %s", caller);
+    return function && !strstr(function, "+0x") ? module : NULL;
 }
 
 /* NULL when the cell is absent. */
@@ -135,11 +140,19 @@ static bool drop_sparest(struct grid *grid)
     return sparest > 0;
 }
 
+/* Places give way sooner than names. */
+static size_t claim_to_narrow(const struct slot *slot)
+{
+    if (!is_elastic(slot) || slot->width <= NAME_MIN)
+        return 0;
+    return slot->field.look == LOOK_PLACE && slot->width > PLACE_COMFORT ? 2 * slot->width : slot->width;
+}
+
 static bool narrow_widest(struct grid *grid)
 {
     struct slot *widest = NULL;
     for (struct slot *slot = grid->slots; slot < grid->slots + grid->count; slot++)
-        if (is_elastic(slot) && slot->width > NAME_MIN && (!widest || slot->width > widest->width))
+        if (claim_to_narrow(slot) > (widest ? claim_to_narrow(widest) : 0))
             widest = slot;
     if (widest)
         widest->width--;

@@ -112,12 +112,15 @@ static void write_efficiency(const struct summary *summary, const struct page *p
     const char *threads = summary->usage->threaded
                               ? pool_printf(pool, " x threads %s", say_share(figures->thread_efficiency).text)
                               : "";
+    /* Samples cannot tell whether a rank left the CPU inside MPI or outside it. */
+    const char *caveat =
+        !summary->usage->threaded && figures->idle_share >= 0.2 ? " (idle time counts against it)" : "";
     if (!isnan(figures->parallel_efficiency) && summary->scope->rank_count > 1)
         write_entry(page, "Efficiency",
-                    pool_printf(pool, "parallel %s = load balance %s x communication %s%s",
+                    pool_printf(pool, "parallel %s = load balance %s x communication %s%s%s",
                                 say_share(figures->parallel_efficiency).text,
                                 say_share(figures->load_balance).text,
-                                say_share(figures->communication_efficiency).text, threads));
+                                say_share(figures->communication_efficiency).text, threads, caveat));
     else if (!isnan(figures->parallel_efficiency) && summary->usage->threaded)
         write_entry(page, "Efficiency",
                     pool_printf(pool, "parallel %s", say_share(figures->parallel_efficiency).text));

@@ -11,16 +11,16 @@ static const char **nearest_callers(struct scope *scope)
     const struct profile *profile = scope->profile;
     const char **names = POOL_NEW(scope->pool, const char *, profile->function_count);
     double *best = POOL_NEW(scope->pool, double, profile->function_count);
-    const char **above = POOL_NEW(scope->pool, const char *, profile->context_count);
+    const struct work *work = work_of_contexts(scope->pool, profile);
+    uint32_t *above = POOL_NEW(scope->pool, uint32_t, profile->context_count);
     for (uint32_t i = 0; i < profile->context_count; i++) {
         uint32_t parent = profile->contexts[i].parent, function = profile->contexts[i].function;
-        if (parent != PROFILE_NONE)
-            above[i] = function_of(profile, parent)->kind == FUNCTION_NAMED
-                           ? function_of(profile, parent)->name
-                           : above[parent];
+        bool named = parent != PROFILE_NONE && function_of(profile, parent)->kind == FUNCTION_NAMED &&
+                     (work[parent].in_program || work[parent].in_call);
+        above[i] = named || parent == PROFILE_NONE ? parent : above[parent];
         if (profile->functions[function].kind != FUNCTION_NAMED && scope->inclusive[i] > best[function]) {
             best[function] = scope->inclusive[i];
-            names[function] = above[i];
+            names[function] = above[i] == PROFILE_NONE ? NULL : function_of(profile, above[i])->name;
         }
     }
     return names;
@@ -32,11 +32,11 @@ static void lay_out(struct table *table, const struct scope *scope)
         {"exclusive", "Self", LOOK_PLAIN, 0}, {"exclusive_share", "%", LOOK_PLAIN, 0}, {0}};
     static const struct field inclusive_first[] = {
         {"inclusive", "Total", LOOK_PLAIN, 0}, {"inclusive_share", "%", LOOK_PLAIN, 0}, {0}};
-    static const struct field then_inclusive[] = {{"inclusive_share", "Total", LOOK_PLAIN, 3},
+    static const struct field then_inclusive[] = {{"inclusive_share", "Total %", LOOK_PLAIN, 3},
                                                   {"function", "Function", LOOK_NAME, 0},
                                                   {"file", "Where", LOOK_PLACE, 4},
                                                   {0}};
-    static const struct field then_exclusive[] = {{"exclusive_share", "Self", LOOK_PLAIN, 3},
+    static const struct field then_exclusive[] = {{"exclusive_share", "Self %", LOOK_PLAIN, 3},
                                                   {"function", "Function", LOOK_NAME, 0},
                                                   {"file", "Where", LOOK_PLACE, 4},
                                                   {0}};

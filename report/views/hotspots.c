@@ -7,8 +7,11 @@
 
 struct table *hotspots_table(struct scope *scope, const struct hotspots *hotspots, size_t top)
 {
-    static const struct column columns[] = {
-        {"kind", UNIT_TEXT}, {"called_by", UNIT_TEXT}, {"label", UNIT_TEXT}, {0}};
+    static const struct column columns[] = {{"kind", UNIT_TEXT},
+                                            {"called_by", UNIT_TEXT},
+                                            {"caller_module", UNIT_TEXT},
+                                            {"label", UNIT_TEXT},
+                                            {0}};
     static const struct field before[] = {
         {"share", "%", LOOK_PLAIN, 0}, {"amount", "Sum", LOOK_PLAIN, 4}, {0}};
     static const struct field after[] = {
@@ -28,6 +31,9 @@ struct table *hotspots_table(struct scope *scope, const struct hotspots *hotspot
         view_put_function(table, scope->profile, &function, spot->file, spot->line);
         table_text(table, work_name(spot->kind));
         table_text(table, spot->caller);
+        table_text(table, spot->caller_module == PROFILE_NONE
+                              ? NULL
+                              : scope->profile->modules[spot->caller_module].name);
         table_text(table, hotspot_label(scope->pool, spot, LABEL_WIDTH));
         table_number(table, spot->amount);
         table_number(table, share_of(spot->amount, scope->total));

@@ -1,10 +1,14 @@
 /* Functions by what an even spread would save: the most that any member spent, less the mean. Waiting in MPI
  * and OpenMP is the symptom, and is left out. */
+#include <sys/param.h>
+
 #include "report/hotspots.h"
 #include "report/order.h"
 #include "report/view.h"
 
 #define SCREENFUL 20
+/* People are spared savings below this share of a rank's amount. */
+#define CRUMB 0.005
 
 static struct table *build(struct scope *scope)
 {
@@ -18,12 +22,14 @@ static struct table *build(struct scope *scope)
     if (!tallies)
         return NULL;
     double *savings = POOL_NEW(scope->pool, double, profile->function_count);
-    size_t count = 0;
+    size_t count = 0, notable = 0;
+    double least = CRUMB * scope->total / (double)scope->rank_count;
     for (size_t i = 0; i < profile->function_count; i++) {
         const struct statistic *statistic = view_measured(scope, &tallies[i]);
         bool listed = scope->wanted[i] && statistic->sum > 0;
         savings[i] = listed ? ((double)statistic->max - statistic->mean) * scope->scale : -1;
         count += listed;
+        notable += savings[i] >= least;
     }
     const uint32_t *order = order_by_weight(scope->pool, savings, profile->function_count);
 
@@ -33,7 +39,7 @@ static struct table *build(struct scope *scope)
     table_add_column(table, "balance", UNIT_SHARE);
     table_add_column(table, view_measure(scope), scope->unit);
     view_add_spread_columns(table, scope, view_measure(scope));
-    for (size_t i = 0; i < count && i < scope_top(scope, SCREENFUL); i++) {
+    for (size_t i = 0; i < count && i < scope_top(scope, MIN(MAX(notable, 3), SCREENFUL)); i++) {
         const struct profile_function *function = &profile->functions[order[i]];
         const struct statistic *statistic = view_measured(scope, &tallies[order[i]]);
         view_put_function(table, profile, function, function->file, function->line);

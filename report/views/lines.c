@@ -15,7 +15,7 @@ static struct table *build(struct scope *scope)
         {"inclusive", "Total", LOOK_PLAIN, 0}, {"inclusive_share", "%", LOOK_PLAIN, 0}, {0}};
     static const struct field after[] = {{"file", "Where", LOOK_PLACE, 0},
                                          {"function", "Function", LOOK_NAME, 0},
-                                         {"source", "Source", LOOK_CODE, 4},
+                                         {"source", "Source", LOOK_CODE, 1},
                                          {0}};
     const struct profile *profile = scope->profile;
     struct lines lines;

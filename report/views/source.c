@@ -76,10 +76,12 @@ static struct table *build(struct scope *scope)
 {
     static const struct column columns[] = {
         {"file", UNIT_TEXT}, {"line", UNIT_INDEX}, {"source", UNIT_TEXT}, {"function", UNIT_TEXT}, {0}};
-    static const struct field layout[] = {
-        {"exclusive", "Self", LOOK_PLAIN, 0},        {"exclusive_share", "%", LOOK_PLAIN, 0},
-        {"inclusive_share", "Total", LOOK_PLAIN, 0}, {"line", "Line", LOOK_PLAIN, 0},
-        {"source", "Source", LOOK_CODE, 0},          {0}};
+    static const struct field layout[] = {{"exclusive", "Self", LOOK_PLAIN, 0},
+                                          {"exclusive_share", "%", LOOK_PLAIN, 0},
+                                          {"inclusive_share", "Total %", LOOK_PLAIN, 0},
+                                          {"line", "Line", LOOK_PLAIN, 0},
+                                          {"source", "Source", LOOK_CODE, 0},
+                                          {0}};
     struct listing listing = {.scope = scope, .places.pool = scope->pool, .files.pool = scope->pool};
     if (lines_of(scope, &listing.lines) < 0)
         return NULL;

@@ -2,30 +2,22 @@
 #include "report/order.h"
 #include "report/tree.h"
 #include "report/view.h"
-#include "report/work.h"
 
 static const struct tree_limits screenful = {.roots = 60, .depth = SIZE_MAX, .threshold = 0.01};
 
-/* People are not shown the inside of MPI, I/O and OpenMP calls, unless they ask for it. */
-static bool *library_insides(struct scope *scope, const struct tree *tree)
+/* Any option that shapes the tree asks for the frames as they were measured. */
+static bool wants_outline(const struct scope *scope)
 {
     const struct query *query = &scope->query;
-    bool *inside = POOL_NEW(scope->pool, bool, tree->count);
-    if (!query->for_people || query->module || query->function || query->has_threshold || query->top)
-        return inside;
-    const struct work *work = work_of_contexts(scope->pool, scope->profile);
-    for (size_t i = 0; i < tree->count; i++) {
-        const struct work *own = &work[tree->nodes[i].tally];
-        inside[i] = own->kind != WORK_OPENMP && own->charged != tree->nodes[i].tally;
-    }
-    return inside;
+    return query->for_people && !query->module && !query->function && !query->has_threshold && !query->top &&
+           !scope_pass_is_slow(scope);
 }
 
 /* The heaviest nodes. A parent weighs as much as any child and comes before it, so they form a tree. */
 static bool *choose_rows(struct scope *scope, const struct tree *tree, const struct tree_limits *limits,
                          size_t *hidden)
 {
-    const bool *inside = library_insides(scope, tree);
+
     uint32_t *depth = POOL_NEW(scope->pool, uint32_t, tree->count), *nodes = NULL;
     double *weights = POOL_NEW(scope->pool, double, tree->count);
     size_t count = 0;
@@ -33,7 +25,7 @@ static bool *choose_rows(struct scope *scope, const struct tree *tree, const str
         const struct tree_node *node = &tree->nodes[i];
         depth[i] = node->parent == PROFILE_NONE ? 0 : depth[node->parent] + 1;
         weights[count] = tree->tallies[node->tally].inclusive.sum * scope->scale;
-        if (!inside[i] && depth[i] < limits->depth && weights[count] >= limits->threshold * scope->total)
+        if (depth[i] < limits->depth && weights[count] >= limits->threshold * scope->total)
             *POOL_APPEND(scope->pool, nodes, count) = i;
     }
     bool *shown = POOL_NEW(scope->pool, bool, tree->count);
@@ -48,12 +40,12 @@ static struct table *build(struct scope *scope)
 {
     static const struct field before[] = {
         {"inclusive", "Total", LOOK_PLAIN, 0}, {"inclusive_share", "%", LOOK_PLAIN, 0}, {0}};
-    static const struct field after[] = {{"exclusive_share", "Self", LOOK_PLAIN, 1},
+    static const struct field after[] = {{"exclusive_share", "Self %", LOOK_PLAIN, 1},
                                          {"function", "  Function (* hot path)", LOOK_TREE, 0},
-                                         {"file", "Called at", LOOK_PLACE, 3},
+                                         {"file", "Where", LOOK_PLACE, 3},
                                          {0}};
     struct tree tree;
-    if (tree_top_down(scope, &tree) < 0)
+    if ((wants_outline(scope) ? tree_outline : tree_top_down)(scope, &tree) < 0)
         return NULL;
     struct tree_limits limits = tree_limits_of(scope, screenful);
     if ((scope->query.top || scope->query.function || scope->query.module) && !scope->query.has_threshold)
