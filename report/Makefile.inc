@@ -42,6 +42,7 @@ report_libreport_a_SOURCES = \
 	report/scope.c report/scope.h \
 	report/summary/summary.c report/summary/summary.h \
 	report/summary/text.c \
+	report/sums.c report/sums.h \
 	report/table.c report/table.h \
 	report/tree.c report/tree.h \
 	report/tree_bottom_up.c \

@@ -28,7 +28,7 @@ static uint32_t *group_sites(struct scope *scope, struct lines *lines)
 }
 
 /* The forest is the contexts, labelled with the lines that call them, and then the points as their leaves. */
-int lines_of(struct scope *scope, struct lines *lines)
+struct grouping lines_grouping(struct scope *scope, struct lines *lines)
 {
     const struct profile *profile = scope->profile;
     *lines = (struct lines){0};
@@ -47,8 +47,13 @@ int lines_of(struct scope *scope, struct lines *lines)
         parent[vertex[i]] = profile->points[i].context;
         group[vertex[i]] = of_site[profile->locations[profile->points[i].location].site];
     }
-    const struct tally *tallies =
-        scope_groups(scope, &(struct grouping){count, lines->count, parent, group, vertex});
+    return (struct grouping){count, lines->count, parent, group, vertex};
+}
+
+int lines_of(struct scope *scope, struct lines *lines)
+{
+    struct grouping grouping = lines_grouping(scope, lines);
+    const struct tally *tallies = scope_groups(scope, &grouping);
     if (!tallies)
         return -1;
     size_t kept = 0;

@@ -18,6 +18,9 @@ struct lines {
 /* Those that the selection reached in the wanted functions, in no order. */
 int lines_of(struct scope *scope, struct lines *lines);
 
+/* All lines of the wanted functions, without their tallies, and the grouping whose groups they are. */
+struct grouping lines_grouping(struct scope *scope, struct lines *lines);
+
 /* The text that the profile keeps of a line, or NULL. */
 const struct profile_source *source_find(const struct profile *profile, const char *file, uint32_t line);
 
