@@ -1,6 +1,8 @@
 #include "cli/cli.h"
 
+#include <ctype.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,6 +88,27 @@ int cli_option(int argc, char **argv, const char *letters, const struct option *
     default:
         return option;
     }
+}
+
+int cli_count(const char *option, const char *text, size_t *count, struct error *error)
+{
+    char *end;
+    *count = strtoull(text, &end, 10);
+    if (!strcasecmp(text, "all"))
+        *count = SIZE_MAX;
+    else if (!isdigit((unsigned char)*text) || *end || !*count)
+        return error_set(error, "%s takes a number above 0 or 'all', not '%s'", option, text);
+    return 0;
+}
+
+int cli_percent(const char *option, const char *text, double most, double *share, struct error *error)
+{
+    char *end;
+    double percent = strtod(text, &end);
+    if (end == text || (*end && strcmp(end, "%") != 0) || !(percent >= 0 && percent <= most))
+        return error_set(error, "%s takes a percentage from 0 to %.0f, not '%s'", option, most, text);
+    *share = percent / 100;
+    return 0;
 }
 
 int cli_run(const struct command *command, int argc, char **argv)

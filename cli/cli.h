@@ -3,6 +3,7 @@
 #pragma once
 
 #include <getopt.h>
+#include <stddef.h>
 
 #include "common/error.h"
 
@@ -21,6 +22,12 @@ struct command {
 /* As getopt_long, but it answers -h and --help, and refuses a bad option naming the nearest valid one,
  * by exiting. Begin `letters` with "+" to stop at the first operand. */
 int cli_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* An option's number above 0; "all" gives SIZE_MAX. */
+int cli_count(const char *option, const char *text, size_t *count, struct error *error);
+
+/* An option's percentage from 0 to `most`, with or without its sign, as a share. */
+int cli_percent(const char *option, const char *text, double most, double *share, struct error *error);
 
 /* Prints "rankprof: " and a line to standard error. Control characters in it are made harmless. */
 void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

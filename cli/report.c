@@ -1,5 +1,4 @@
 /* `rankprof report`: one view of one profile, in one format. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -21,27 +20,6 @@ struct request {
     bool redacted;
     bool narrowed; /* by an option that only suits a single profile */
 };
-
-static int read_count(const char *option, const char *text, size_t *count, struct error *error)
-{
-    char *end;
-    *count = strtoull(text, &end, 10);
-    if (!strcasecmp(text, "all"))
-        *count = SIZE_MAX;
-    else if (!isdigit((unsigned char)*text) || *end || !*count)
-        return error_set(error, "%s takes a number above 0 or 'all', not '%s'", option, text);
-    return 0;
-}
-
-static int read_threshold(const char *text, struct query *query, struct error *error)
-{
-    char *end;
-    query->threshold = strtod(text, &end) / 100;
-    query->has_threshold = true;
-    if (end == text || (*end && strcmp(end, "%") != 0) || !(query->threshold >= 0 && query->threshold <= 1))
-        return error_set(error, "--threshold takes a percentage from 0 to 100, not '%s'", text);
-    return 0;
-}
 
 static int read_population(const char *text, struct query *query, struct error *error)
 {
@@ -68,11 +46,12 @@ static int read_option(struct request *request, int option, const char *text, st
     request->redacted |= option == 'R';
     switch (option) {
     case 'n':
-        return read_count("--top", text, &query->top, error);
+        return cli_count("--top", text, &query->top, error);
     case 'D':
-        return read_count("--depth", text, &query->depth, error);
+        return cli_count("--depth", text, &query->depth, error);
     case 'P':
-        return read_threshold(text, query, error);
+        query->has_threshold = true;
+        return cli_percent("--threshold", text, 100, &query->threshold, error);
     case 'O':
         return read_population(text, query, error);
     default:
@@ -202,7 +181,7 @@ const struct command report_command = {
             "  --module=GLOB        a program or library\n"
             "  --function=GLOB\n\n"
             "How to show it:\n"
-            "  -f, --format=FORMAT  text (the default), csv, json, xml, or gcc for editors\n"
+            "  -f, --format=FORMAT  text (the default), csv, json, xml, gcc for editors, or html\n"
             "  -i, --inclusive      rank functions with all that they call\n"
             "  --over=ranks|threads what the statistics are over\n"
             "  -n, --top=N|all      rows; by default a screenful of text, and all of other formats\n"

@@ -28,7 +28,6 @@ report_libreport_a_SOURCES = \
 	report/formats/text.c \
 	report/formats/xml.c \
 	report/hotspots.c report/hotspots.h \
-	report/html/html.c \
 	report/keys.c report/keys.h \
 	report/lines.c report/lines.h \
 	report/markup.c report/markup.h \
@@ -66,6 +65,8 @@ report_libreport_a_SOURCES = \
 	report/views/timeline.c \
 	report/views/top_down.c \
 	report/work.c report/work.h
+
+include report/html/Makefile.inc
 
 REPORT_LIBS = $(JANSSON_LIBS) $(ZLIB_LIBS) -lm
 LINT_CPPFLAGS += $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)

@@ -4,7 +4,7 @@
 #include "report/choice.h"
 
 static const struct format *const formats[] = {
-    &text_format, &csv_format, &json_format, &xml_format, &gcc_format,
+    &text_format, &csv_format, &json_format, &xml_format, &gcc_format, &html_format,
 };
 
 const struct format *format_find(const char *name, struct error *error)

@@ -15,6 +15,6 @@ struct format {
     int (*write)(const struct table *table, const struct page *page, struct error *error);
 };
 
-extern const struct format text_format, csv_format, json_format, xml_format, gcc_format;
+extern const struct format text_format, csv_format, json_format, xml_format, gcc_format, html_format;
 
 const struct format *format_find(const char *name, struct error *error);

@@ -1,0 +1,65 @@
+// Numbers for people, rounded as report/units.c rounds them. Absent ones are null.
+
+/**
+ * @param {number} value
+ * @param {string} unit
+ */
+function threeDigits(value, unit) {
+    return value.toFixed(value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2) + unit;
+}
+
+const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+/** @param {number} count */
+export const sayCount = (count) => GROUPED.format(count);
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const sayMany = (count, noun) => `${sayCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number | null} seconds */
+export function saySeconds(seconds) {
+    if (seconds === null) return "–";
+    if (seconds === 0) return "0 s";
+    if (seconds < 0.0005) return `${(seconds * 1e6).toFixed(0)} µs`;
+    if (seconds < 0.0995) return `${(seconds * 1e3).toFixed(0)} ms`;
+    if (seconds < 599.5) return threeDigits(seconds, " s");
+    if (seconds < 7200) return threeDigits(seconds / 60, " min");
+    if (seconds < 1000 * 3600) return threeDigits(seconds / 3600, " h");
+    return `${sayCount(seconds / 3600)} h`;
+}
+
+/** @param {number | null} bytes */
+export function sayBytes(bytes) {
+    if (bytes === null) return "–";
+    const units = [" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"];
+    let unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < units.length; unit++) bytes /= 1024;
+    return unit ? threeDigits(bytes, units[unit]) : `${bytes.toFixed(0)} B`;
+}
+
+/** @param {number} share */
+export function sayTenths(share) {
+    if (share > 0 && share < 0.0005) return "<0.1%";
+    return share >= 0.9995 && share < 1 - 1e-9 ? "99.9%" : `${(share * 100).toFixed(1)}%`;
+}
+
+/**
+ * Whole percents, but never rounded to none or all.
+ * @param {number} share
+ */
+export function sayShare(share) {
+    const extreme = (share > 0 && share < 0.01) || (share > 0.99 && share < 1 - 1e-9);
+    return extreme ? sayTenths(share) : `${(share * 100).toFixed(0)}%`;
+}
+
+/**
+ * "solve.c:12", or "" when there is no file.
+ * @param {{file: string, line: number | null}} place
+ */
+export function sayPlace({ file, line }) {
+    const name = file.slice(file.lastIndexOf("/") + 1);
+    return name && line ? `${name}:${line}` : name;
+}

@@ -1,0 +1,78 @@
+#include "report/html/ranks.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "report/html/bands.h"
+#include "report/view.h"
+
+#define BANDS_MAX 256
+/* Upper bounds on what the tables take. */
+#define BYTES_PER_BAND 2000
+#define BYTES_PER_SPREAD_ROW 48
+
+static struct table *bands_table(const struct summary *summary, const struct bands *bands)
+{
+    static const struct column columns[] = {{"first", UNIT_INDEX},        {"last", UNIT_INDEX},
+                                            {"size", UNIT_COUNT},         {"host", UNIT_TEXT},
+                                            {"last_host", UNIT_TEXT},     {"cores", UNIT_COUNT},
+                                            {"useful", UNIT_SECONDS},     {"useful_min", UNIT_SECONDS},
+                                            {"useful_max", UNIT_SECONDS}, {0}};
+    const struct scope *scope = summary->scope;
+    struct table *table = table_create(summary->pool, "bands", columns);
+    for (size_t band = 0; band < bands->count; band++) {
+        size_t first = band * bands->width, size = band_size(bands, band);
+        double cores = 0, sum = 0, least = INFINITY, most = 0;
+        for (const struct rank_usage *rank = &summary->usage->ranks[first];
+             rank < &summary->usage->ranks[first + size]; rank++) {
+            cores += rank->cores;
+            sum += rank->useful;
+            least = fmin(least, rank->useful);
+            most = fmax(most, rank->useful);
+        }
+        table_number(table, scope->ranks[first]->rank);
+        table_number(table, scope->ranks[first + size - 1]->rank);
+        table_number(table, size);
+        table_text(table, scope->profile->nodes[scope->ranks[first]->node].name);
+        table_text(table, scope->profile->nodes[scope->ranks[first + size - 1]->node].name);
+        table_number(table, cores);
+        table_number(table, sum / size);
+        table_number(table, least);
+        table_number(table, most);
+    }
+    return table;
+}
+
+/* The ranks view. Of too many ranks, those with the most and the least useful time. */
+static struct table *extremes_table(const struct scope *scope, size_t most)
+{
+    struct scope whole = *scope;
+    whole.query.top = SIZE_MAX;
+    struct table *table = ranks_view.build(&whole);
+    if (!table || table_rows(table) <= most)
+        return table;
+    table_sort(table, "useful_time");
+    size_t half = most / 2;
+    memmove(table_row(table, half), table_row(table, table_rows(table) - half),
+            half * table->column_count * sizeof(union cell));
+    table_truncate(table, 2 * half);
+    return table;
+}
+
+int ranks_attach(const struct summary *summary, const uint32_t *functions, size_t count, size_t bytes,
+                 struct table *record)
+{
+    struct scope *scope = summary->scope;
+    size_t most = MIN(BANDS_MAX, bytes / 2 / BYTES_PER_BAND);
+    struct bands bands = {.width = howmany(scope->rank_count, most), .rank_count = scope->rank_count};
+    bands.count = howmany(scope->rank_count, bands.width);
+    struct table *extremes = extremes_table(scope, most);
+    if (!extremes)
+        return -1;
+    table_attach(record, extremes);
+    table_attach(record, bands_table(summary, &bands));
+    size_t charted = (bytes - bands.count * BYTES_PER_BAND) / (bands.count * BYTES_PER_SPREAD_ROW);
+    if (heat_attach(summary, &bands, record) < 0)
+        return -1;
+    return spread_attach(scope, &bands, functions, scope->rank_count > 1 ? MIN(count, charted) : 0, record);
+}
