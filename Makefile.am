@@ -28,7 +28,9 @@ include reducer/Makefile.inc
 include report/Makefile.inc
 include policy/Makefile.inc
 include job/Makefile.inc
+include doctor/Makefile.inc
 include cli/Makefile.inc
+include pbs-hook/Makefile.inc
 include spank/Makefile.inc
 include bench/Makefile.inc
 include tests/collector/Makefile.inc

@@ -9,9 +9,14 @@ rankprof_SOURCES += cli/reduce.c
 rankprof_SOURCES += cli/resolve.c
 rankprof_SOURCES += cli/job.c
 rankprof_SOURCES += cli/jobs.c
+rankprof_SOURCES += cli/admit.c
+rankprof_SOURCES += cli/doctor.c
 
 # Each folder's library comes before those that it uses.
 rankprof_LDADD =
+# doctor/
+rankprof_LDADD += doctor/libdoctor.a -ldl
+
 # job/
 rankprof_LDADD += job/libjob.a job/libarchive.a $(ACL_LIBS)
 

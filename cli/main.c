@@ -16,10 +16,11 @@ static const struct command *const commands[] = {
     &jobs_command,
 
     /* For administrators */
+    &doctor_command,
 
     /* For the schedulers' adapters */
     &job_command,
-
+    &admit_command,
     NULL,
 };
 

@@ -21,7 +21,7 @@ enum launcher_kind {
     DAEMON,    /* starts the ranks of an mpirun on one node */
     SRUN,      /* begins a step, or starts an mpirun's daemons */
     SUBMITTER, /* begins another job */
-    OURSELVES,
+    HELPER,    /* ours or the scheduler's; it starts no step */
 };
 
 static const struct {
@@ -51,7 +51,10 @@ static const struct {
     {"sbatch", SUBMITTER},
     {"salloc", SUBMITTER},
     {"qsub", SUBMITTER},
-    {"rankprof", OURSELVES},
+    {"pbsdsh", HELPER},
+    {"pbs_tmrsh", HELPER},
+    {"pbs_demux", HELPER},
+    {"rankprof", HELPER},
 };
 
 /* Most specific first: a launcher's daemons pass on the variables of whatever started them. */
@@ -211,7 +214,7 @@ static enum task_role identify(struct task *task)
     if (!known)
         task->step[0] = '\0';
     enum launcher_kind kind = launcher_kind(program_invocation_short_name);
-    if (kind == OURSELVES)
+    if (kind == HELPER)
         return TASK_LEFT_ALONE;
     if (kind != NO_LAUNCHER) {
         prepare_launch(kind, task);

@@ -125,8 +125,12 @@ static void print_figure(FILE *out, const char *key, double value)
         fprintf(out, "%s=%.15g\n", key, value);
 }
 
-static void print_headline(struct report_headline *headline, FILE *out)
+static void print_headline(const struct profile *profile, struct report_headline *headline, FILE *out)
 {
+    double lost = 0;
+    for (size_t i = 0; i < profile->step_count; i++)
+        lost += profile->steps[i].lost_count;
+    print_figure(out, "lost_ranks", lost);
     fprintf(out, "program=%s\nhotspot=%s\nfinding=%s\n", printable(headline->program),
             printable(headline->hotspot), headline->finding);
     print_figure(out, "cpu_time", headline->cpu_time);
@@ -151,7 +155,7 @@ static void tell(const struct job_context *context, const struct facts *facts,
     struct report_headline headline;
     report_headline(opened->report, &headline);
     if (finishing->headline)
-        print_headline(&headline, finishing->headline);
+        print_headline(opened->profile, &headline, finishing->headline);
     if (!context->policy || !facts->scheduler[0])
         return;
     if (readers_grant(context->policy, facts->results, &error) < 0)

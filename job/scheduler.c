@@ -160,7 +160,7 @@ int scheduler_snapshot(const struct job_context *context, const char *label, cha
     return result;
 }
 
-static bool can_take_jobs(const char *state)
+bool scheduler_node_takes_jobs(const char *state)
 {
     static const char *const states[] = {"idle", "mix", "alloc", "comp", "plnd"};
     for (size_t i = 0; i < ARRAY_SIZE(states); i++)
@@ -182,7 +182,7 @@ static char *nodes_that_are_up(const char *nodes, size_t *count, struct error *e
     for (char *line; list && (line = strsep(&rest, "\n")) && *line;) {
         const char *name = strsep(&line, " ");
         /* A node has a line for each of its partitions. */
-        if (line && can_take_jobs(line) && strcmp(name, previous) != 0)
+        if (line && scheduler_node_takes_jobs(line) && strcmp(name, previous) != 0)
             end += sprintf(end, "%s%s", (*count)++ ? "," : "", name);
         previous = name;
     }

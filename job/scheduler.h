@@ -19,6 +19,9 @@ enum job_state scheduler_state(const char *label, char work_dir[PATH_MAX]);
  * it. Fills in its partition and account. */
 char *scheduler_nodes(struct facts *facts);
 
+/* For a state as sinfo abbreviates it. */
+bool scheduler_node_takes_jobs(const char *state);
+
 /* Has every node of a running job publish what it has measured so far, and gives the results folder. */
 int scheduler_snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
                        struct error *error);

@@ -2,6 +2,7 @@ noinst_LIBRARIES += policy/libpolicy.a
 policy_libpolicy_a_SOURCES = \
 	policy/conf.c policy/conf.h \
 	policy/decide.c policy/decide.h \
+	policy/names.c policy/names.h \
 	policy/policy.c policy/policy.h \
 	policy/presets.c policy/presets.h \
 	policy/results.c policy/results.h \

@@ -3,6 +3,7 @@
 #include <confuse.h>
 #include <string.h>
 
+#include "common/hash.h"
 #include "policy/presets.h"
 #include "policy/rules.h"
 
@@ -14,14 +15,12 @@ int policy_parse_profile(const struct policy *policy, uid_t uid, const char *tex
     return presets_parse(policy ? policy->file : NULL, uid, text, spec, error);
 }
 
-/* FNV-1a, then a mixing step, so that consecutive job numbers are drawn evenly. */
+/* The hash is mixed again, so that consecutive job numbers are drawn evenly. */
 static bool is_drawn(const char *id, double fraction)
 {
     if (!id)
         return fraction > 0;
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (; *id; id++)
-        hash = (hash ^ (unsigned char)*id) * UINT64_C(0x100000001b3);
+    uint64_t hash = hash_text(id);
     hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
     return (double)(hash >> 11) * 0x1p-53 < fraction;
 }

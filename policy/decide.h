@@ -8,6 +8,9 @@
 #include "common/spec.h"
 #include "policy/policy.h"
 
+/* For a user whom the submitting host does not know. */
+#define POLICY_USER_UNKNOWN ((uid_t)-1)
+
 struct policy_job {
     const char *profile; /* as typed, or NULL when the job does not ask */
     uid_t uid;

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "common/hash.h"
 #include "common/task.h"
 #include "policy/conf.h"
 #include "policy/decide.h"
@@ -232,6 +233,7 @@ static int read_file(struct policy *policy, struct error *error)
         text = conf_read(fd, policy->path, error);
         close(fd);
     }
+    policy->checksum = text ? (uint32_t)hash_text(text) : 0;
     if (text && policy->from_file && trust_check(policy->path, error))
         error_prefix(error, "%s is not trusted", policy->path);
     else if (text)

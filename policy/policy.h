@@ -22,7 +22,8 @@ struct policy_finding {
 /* The keys that hold for every job. Those that a rule can change come with the decision. */
 struct policy {
     const char *path;
-    bool from_file; /* false when there is no file, and these are the defaults */
+    bool from_file;    /* false when there is no file, and these are the defaults */
+    uint32_t checksum; /* of the file's text, to tell copies apart */
     bool enabled;
     bool has_default;          /* for any job at all */
     bool slurm_profile_option; /* false: leave Slurm's --profile alone, so that only --rankprof works */

@@ -4,9 +4,9 @@
 #include <confuse.h>
 #include <sys/types.h>
 
-#include "common/spec.h"
+#include "policy/decide.h"
 
-#define NO_USER ((uid_t)-1)
+#define NO_USER POLICY_USER_UNKNOWN
 
 /* The `preset` section, for the table of a file's keys. */
 cfg_opt_t presets_section(void);

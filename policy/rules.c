@@ -63,6 +63,8 @@ static bool find_group(const char *name, unsigned long *gid)
 static enum match match_user(struct identity *who, const char *pattern)
 {
     unsigned long uid;
+    if (who->job->uid == POLICY_USER_UNKNOWN)
+        return MATCH_MAYBE;
     if (is_number(pattern, &uid) && uid == who->job->uid)
         return MATCH_YES;
     return fnmatch(pattern, user_name(who), 0) == 0 ? MATCH_YES : MATCH_NO;
@@ -71,6 +73,8 @@ static enum match match_user(struct identity *who, const char *pattern)
 static enum match match_group(struct identity *who, const char *name)
 {
     unsigned long gid;
+    if (who->job->uid == POLICY_USER_UNKNOWN)
+        return MATCH_MAYBE;
     if (!find_group(name, &gid))
         return MATCH_NO;
     if (!who->groups && (who->groups = malloc(NGROUPS_MAX * sizeof *who->groups))) {

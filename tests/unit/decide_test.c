@@ -55,6 +55,7 @@ static void rules_admit_and_refuse(void **state)
         {JOB("shared", IN("debug", ""), .array_size = 10000), VERDICT_ASKED, ""},
         {JOB("", .uid = STRANGER, .partition = "batch"), VERDICT_REFUSED, "(rule 'barred')"},
         {JOB("", .uid = STRANGER, .partition = "long"), VERDICT_ASKED, "whole nodes"},
+        {JOB("rate=5000", .uid = POLICY_USER_UNKNOWN, .partition = "batch"), VERDICT_ASKED, "whole nodes"},
         {JOB(NULL, .uid = STRANGER, .partition = "batch"), VERDICT_UNPROFILED, ""},
         {JOB(NULL, IN("batch", ""), .array_size = 10000), VERDICT_DEFAULT, ""},
         {JOB(NULL, IN("batch", "secret")), VERDICT_UNPROFILED, ""},
