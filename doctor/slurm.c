@@ -45,7 +45,7 @@ static const struct cluster slurm = {
 /* With no configuration, Slurm's commands would ask DNS for one, and slowly. */
 static bool find_slurm_folder(char folder[PATH_MAX])
 {
-    const char *const places[] = {getenv("SLURM_CONF"), SLURM_BINDIR "/../etc/slurm.conf",
+    const char *const places[] = {getenv("SLURM_CONF"), (SLURM_BINDIR "/../etc/slurm.conf"),
                                   "/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf",
                                   "/run/slurm/conf/slurm.conf"};
     for (size_t i = 0; i < ARRAY_SIZE(places); i++)

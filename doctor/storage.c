@@ -16,7 +16,7 @@
 #define ROOM_FOR_A_RANK (1 << 20)
 
 static const struct {
-    unsigned magic;
+    unsigned long magic;
     const char *name;
     bool shared; /* or else it copies on write */
 } unfit_systems[] = {
