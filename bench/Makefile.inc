@@ -14,3 +14,11 @@ bench:
 
 bench-collector: all bench/workload bench/floor.so
 	python3 $(srcdir)/bench/collector.py . $(ONLY)
+
+EXTRA_PROGRAMS += bench/multiply
+bench_multiply_SOURCES = bench/multiply.c tests/reducer/raw_writer.c
+bench_multiply_LDADD = database/libdatabase.a common/libcommon.a
+BENCH_PARTS += bench-reducer
+.PHONY: bench-reducer
+bench-reducer: install bench/multiply tests/reducer/stage
+	python3 $(srcdir)/bench/reducer.py . $(bindir) $(ONLY)
