@@ -1,5 +1,6 @@
 noinst_LIBRARIES += database/libdatabase.a
 database_libdatabase_a_SOURCES = \
+	database/additions.c database/additions.h \
 	database/builder.c database/builder.h \
 	database/check.c database/check.h \
 	database/chunk.c database/chunk.h \

@@ -22,9 +22,11 @@ void builder_add_cpu_time(struct builder *builder)
 /* Gives the same whichever came first. */
 static void combine_modules(struct profile_module *kept, const struct profile_module *other)
 {
-    if ((strcmp(other->path, kept->path) ?: COMPARE(other->file_mtime, kept->file_mtime)
-                                         ?: COMPARE(other->file_size, kept->file_size)) < 0) {
+    if (strcmp(other->path, kept->path) < 0)
         kept->path = other->path;
+    /* The oldest copy is nearest to the time of the build. Less one, an unknown time comes last. */
+    if ((COMPARE(other->file_mtime - 1, kept->file_mtime - 1) ?: COMPARE(other->file_size, kept->file_size)) <
+        0) {
         kept->file_mtime = other->file_mtime;
         kept->file_size = other->file_size;
     }
@@ -80,12 +82,12 @@ uint32_t builder_location(struct builder *builder, uint32_t module, uint64_t add
     return row;
 }
 
-uint32_t builder_point(struct builder *builder, uint32_t parent, uint32_t location)
+uint32_t builder_point(struct builder *builder, uint32_t parent, uint32_t module, uint64_t address)
 {
     uint32_t row;
-    if (keymap_add(&builder->points, (struct key){KEY_PAIR(parent, location), 0, 0}, &row))
+    if (keymap_add(&builder->points, (struct key){KEY_PAIR(parent, module), address, 0}, &row))
         APPEND(builder->profile.points, builder->profile.point_count,
-               (struct profile_point){parent, location, PROFILE_NONE});
+               (struct profile_point){parent, builder_location(builder, module, address), PROFILE_NONE});
     return row;
 }
 

@@ -21,9 +21,9 @@ uint32_t builder_module(struct builder *builder, struct profile_module module);
 uint32_t builder_function(struct builder *builder, struct profile_function function);
 uint32_t builder_site(struct builder *builder, struct profile_site site);
 
-/* A new location's site is PROFILE_NONE, for the caller to set. */
+/* A point adds its location. A new location's site is PROFILE_NONE, for the caller to set. */
 uint32_t builder_location(struct builder *builder, uint32_t module, uint64_t address);
-uint32_t builder_point(struct builder *builder, uint32_t parent, uint32_t location);
+uint32_t builder_point(struct builder *builder, uint32_t parent, uint32_t module, uint64_t address);
 
 /* Derives the contexts from the points, once every location has its site. */
 void builder_add_contexts(struct builder *builder);

@@ -1,6 +1,10 @@
 #include "database/check.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+#include "database/memory.h"
 
 static bool column_holds(const struct profile *profile, enum table_id id, const struct column *column,
                          const char *rows, size_t count)
@@ -46,6 +50,18 @@ static bool steps_hold(const struct profile *profile)
     return next == profile->rank_count;
 }
 
+static bool inlining_holds(const struct profile *profile)
+{
+    uint32_t *depths = NEW(uint32_t, profile->site_count), deepest = 0;
+    for (size_t i = 0; i < profile->site_count; i++) {
+        uint32_t call = profile->sites[i].inlined_at;
+        depths[i] = call == PROFILE_NONE ? 0 : depths[call] + 1;
+        deepest = MAX(deepest, depths[i]);
+    }
+    free(depths);
+    return deepest <= PROFILE_INLINE_LIMIT;
+}
+
 int check_profile(const struct profile *profile, unsigned loaded, struct error *error)
 {
     for (enum table_id id = 0; id < MODEL_TABLE_COUNT; id++) {
@@ -59,11 +75,8 @@ int check_profile(const struct profile *profile, unsigned loaded, struct error *
     if (loaded & TABLE_BIT(TABLE_METRICS) &&
         (!profile->metric_count || strcmp(profile->metrics[METRIC_CPU_TIME].name, "cpu_time") != 0))
         return error_set(error, "/metrics does not begin with cpu_time");
-    for (size_t i = 0; i < profile->location_count; i++)
-        if (profile->locations[i].module == PROFILE_NONE &&
-            (profile->locations[i].address < FUNCTION_ANONYMOUS ||
-             profile->locations[i].address >= FUNCTION_KIND_COUNT))
-            return error_set(error, "/locations/address is out of range");
+    if (!inlining_holds(profile))
+        return error_set(error, "/sites/inlined_at nests deeper than %d", PROFILE_INLINE_LIMIT);
     for (size_t i = 0; i < profile->context_count; i++)
         if ((profile->contexts[i].parent == PROFILE_NONE) != (profile->contexts[i].call_site == PROFILE_NONE))
             return error_set(error, "/contexts/call_site does not agree with /contexts/parent");

@@ -6,6 +6,8 @@
 #include <stddef.h>
 
 #define CHUNK_LEVEL 1
+/* Deflate cannot do better, so what claims more is refused before memory is spent on it. */
+#define BEST_COMPRESSION 1032
 
 /* Scratch space for one thread. A zeroed struct is ready for use. */
 struct chunk_codec {

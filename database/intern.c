@@ -92,3 +92,13 @@ const char *greater_text(const char *a, const char *b)
 {
     return strcmp(a, b) > 0 ? a : b;
 }
+
+size_t bytes_within(const char *text, size_t length, size_t limit)
+{
+    if (length <= limit)
+        return length;
+    size_t cut = limit;
+    while (cut + 3 > limit && (text[cut] & 0xc0) == 0x80)
+        cut--;
+    return cut;
+}

@@ -36,3 +36,6 @@ void text_pool_free(struct text_pool *pool);
 
 /* A choice between two texts that does not depend on their order, and prefers any to "". */
 const char *greater_text(const char *a, const char *b);
+
+/* How much of a text of `length` bytes fits in `limit`, without splitting a UTF-8 character. */
+size_t bytes_within(const char *text, size_t length, size_t limit);

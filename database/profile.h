@@ -124,20 +124,20 @@ struct profile_module {
     const char *name;               /* the last part of its path */
     const char *path;               /* absolute, or "[vdso]" */
     const char *build_id;           /* in hexadecimal */
-    uint64_t file_size, file_mtime; /* these identify a file that has no build id */
+    uint64_t file_size, file_mtime; /* of its oldest copy; with no build id, they identify it */
     const char *problem;            /* why some of its addresses are NAMING_NONE, or "" */
     const char *compiler;           /* with its options, from debug information */
     uint32_t naming;                /* enum naming: the best among its addresses */
     bool unoptimized;               /* some of its functions are; weigh them by time before saying so */
 };
 
+/* A later release's file may have more kinds. They are in no module, and are not named code. */
 enum function_kind {
     FUNCTION_NAMED,
     FUNCTION_UNNAMED,   /* "module+0xSTART" */
     FUNCTION_ANONYMOUS, /* "<anonymous>": generated code, in no module */
     FUNCTION_UNSAMPLED, /* "<unsampled>", a root */
     FUNCTION_TRUNCATED, /* "<truncated>", a root above the frames of paths that lack their start */
-    FUNCTION_KIND_COUNT,
 };
 
 /* One row serves a function's inlined copies, clones and cold parts within a module. */
@@ -150,7 +150,8 @@ struct profile_function {
     bool unoptimized; /* its debug information says that it was built without optimisation */
 };
 
-/* A place in the source. */
+/* A place in the source, inlined at most PROFILE_INLINE_LIMIT calls deep. */
+#define PROFILE_INLINE_LIMIT 1000
 struct profile_site {
     const char *file;
     uint32_t line;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/util.h"
+#include "database/additions.h"
 #include "database/memory.h"
 #include "database/table_reader.h"
 
@@ -112,6 +113,35 @@ struct profile *profile_load(const char *path, unsigned tables, struct error *er
     return profile;
 }
 
+static struct table_reader *reader_of(struct profile_store *store, enum table_id id, struct error *error)
+{
+    if (!store->readers[id])
+        store->readers[id] = table_reader_open(&store->source, id, error);
+    return store->readers[id];
+}
+
+/* Returns the reader of the table, which holds all of the rank's rows; or NULL. */
+static struct table_reader *reader_of_run(struct profile_store *store, const struct profile_rank *rank,
+                                          enum profile_detail detail, struct error *error)
+{
+    struct table_reader *reader = reader_of(store, TABLE_DETAILS + detail, error);
+    uint64_t first = rank->rows[detail].first, total = reader ? table_reader_count(reader) : 0;
+    if (!reader || (first <= total && rank->rows[detail].count <= total - first))
+        return reader;
+    error_set(error, "rank %u lies beyond the end of /%s", rank->rank, schema[TABLE_DETAILS + detail].name);
+    return NULL;
+}
+
+/* So that the counts in profile.ranks can be trusted before any details are read. */
+static int check_runs(struct profile *profile, struct error *error)
+{
+    for (size_t i = 0; i < profile->rank_count; i++)
+        for (enum profile_detail detail = 0; detail < DETAIL_COUNT; detail++)
+            if (!reader_of_run(profile->store, &profile->ranks[i], detail, error))
+                return damaged(profile->store, error);
+    return 0;
+}
+
 static int compare_storage(const void *a, const void *b, void *ranks)
 {
     const struct profile_rank *x = (struct profile_rank *)ranks + *(const uint32_t *)a;
@@ -122,11 +152,12 @@ static int compare_storage(const void *a, const void *b, void *ranks)
 struct profile *profile_open(const char *path, struct error *error)
 {
     struct profile *profile = profile_load(path, LOAD_ALL, error);
-    if (profile) {
-        profile->reading_order = memory_sequence(profile->rank_count);
-        qsort_r(profile->reading_order, profile->rank_count, sizeof(uint32_t), compare_storage,
-                profile->ranks);
+    if (!profile || check_runs(profile, error) < 0) {
+        profile_close(profile);
+        return NULL;
     }
+    profile->reading_order = memory_sequence(profile->rank_count);
+    qsort_r(profile->reading_order, profile->rank_count, sizeof(uint32_t), compare_storage, profile->ranks);
     return profile;
 }
 
@@ -149,13 +180,6 @@ void profile_close(struct profile *profile)
     free(profile);
 }
 
-static struct table_reader *reader_of(struct profile_store *store, enum table_id id, struct error *error)
-{
-    if (!store->readers[id])
-        store->readers[id] = table_reader_open(&store->source, id, error);
-    return store->readers[id];
-}
-
 static int read_detail(struct profile *profile, const struct profile_rank *rank, enum profile_detail detail,
                        struct profile_details *details, struct error *error)
 {
@@ -163,11 +187,9 @@ static int read_detail(struct profile *profile, const struct profile_rank *rank,
     enum table_id id = TABLE_DETAILS + detail;
     uint64_t first = rank->rows[detail].first;
     size_t count = rank->rows[detail].count;
-    struct table_reader *reader = reader_of(store, id, error);
+    struct table_reader *reader = reader_of_run(store, rank, detail, error);
     if (!reader)
         return -1;
-    if (first > table_reader_count(reader) || count > table_reader_count(reader) - first)
-        return error_set(error, "rank %u lies beyond the end of /%s", rank->rank, schema[id].name);
     if (count >= store->details[detail].capacity) {
         store->details[detail].capacity = 2 * count + 1;
         store->details[detail].rows =
@@ -199,6 +221,18 @@ int profile_read_rank(struct profile *profile, size_t row, unsigned wanted, stru
                       struct error *error)
 {
     return profile_read_details(profile, &profile->ranks[row], wanted, details, error);
+}
+
+int profile_check_rewritable(const struct profile *profile, struct error *error)
+{
+    char *addition = additions_find(profile->store->source.file);
+    if (!addition)
+        return 0;
+    error_set(error,
+              "%s holds /%s, which this rankprof does not know and would lose: use the one that wrote it",
+              profile->store->path, addition);
+    free(addition);
+    return -1;
 }
 
 bool profile_has_ready(const struct profile *profile)

@@ -17,6 +17,9 @@ struct profile *profile_load(const char *path, unsigned tables, struct error *er
 int profile_read_details(struct profile *profile, const struct profile_rank *rank, unsigned wanted,
                          struct profile_details *details, struct error *error);
 
+/* Fails for a file with tables or columns that a copy would lack. */
+int profile_check_rewritable(const struct profile *profile, struct error *error);
+
 /* Parts have no ready-made statistics. */
 bool profile_has_ready(const struct profile *profile);
 

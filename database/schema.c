@@ -115,12 +115,8 @@ static const struct column modules[] = {
 
 #define RECORD struct profile_function
 static const struct column functions[] = {
-    PLAIN(name),
-    PLAIN(file),
-    PLAIN(line),
-    ROW_OR_NONE(module, TABLE_MODULES),
-    BELOW(kind, FUNCTION_KIND_COUNT),
-    PLAIN(unoptimized),
+    PLAIN(name), PLAIN(file),        PLAIN(line), ROW_OR_NONE(module, TABLE_MODULES),
+    PLAIN(kind), PLAIN(unoptimized),
 };
 #undef RECORD
 

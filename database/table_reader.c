@@ -7,8 +7,6 @@
 #include "database/memory.h"
 
 #define WINDOW_BYTES (1 << 20)
-/* Deflate cannot do better, so a table that claims more is refused before memory is spent on it. */
-#define BEST_COMPRESSION 1032
 
 struct column_reader {
     const struct column *column;
@@ -63,6 +61,9 @@ static const char *open_column(struct column_reader *in, hid_t group, uint64_t *
     bool is_text = in->column->type == COLUMN_TEXT;
     in->width = is_text ? H5Tget_size(stored) : schema_field_size(in->column);
     in->type = hdf_type(in->column->type, in->width);
+    /* HDF5 will not convert between ASCII, as h5py marks bytes, and UTF-8. */
+    if (is_text)
+        H5Tset_cset(in->type, H5Tget_cset(stored));
     bool fits = H5Sget_simple_extent_ndims(space) == 1 && in->width > 0 && in->width <= TEXT_LIMIT &&
                 H5Tget_class(stored) == H5Tget_class(in->type) && H5Tis_variable_str(stored) == 0;
     if (fits) {

@@ -113,8 +113,12 @@ static void fill(struct column_writer *out, const char *rows, size_t row_size, s
     if (out->column->type != COLUMN_TEXT) {
         hdf_copy_fields(to, out->width, rows + out->column->offset, row_size, count, out->width);
     } else {
-        for (size_t i = 0; i < count; i++)
-            strncpy(to + i * out->width, *schema_text(out->column, rows + i * row_size) ?: "", out->width);
+        memset(to, 0, count * out->width);
+        for (size_t i = 0; i < count; i++) {
+            const char *text = *schema_text(out->column, rows + i * row_size) ?: "";
+            size_t length = bytes_within(text, strlen(text), out->width);
+            memcpy(to + i * out->width, text, length);
+        }
     }
     out->filled += count;
 }

@@ -42,6 +42,7 @@ static void create_file(struct writer *writer)
     H5Pclose(access);
     sink_check(sink, hdf_write_text_attribute(sink->file, "format", FORMAT_NAME));
     sink_check(sink, hdf_write_number_attribute(sink->file, "format_version", PROFILE_FORMAT_VERSION));
+    sink_check(sink, hdf_write_text_attribute(sink->file, "written_by", PACKAGE_STRING));
     for (int detail = 0; detail < DETAIL_COUNT; detail++)
         writer->details[detail] = table_writer_open(sink, TABLE_DETAILS + detail);
 }

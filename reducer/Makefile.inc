@@ -23,6 +23,7 @@ reducer_libreducer_a_SOURCES = \
 	reducer/steps.c reducer/steps.h \
 	reducer/symbols.c \
 	reducer/translate.c reducer/translate.h \
+	reducer/unpack.c reducer/unpack.h \
 	reducer/unwind_tables.c \
 	reducer/values.c reducer/values.h
 reducer_libreducer_a_CPPFLAGS = $(AM_CPPFLAGS) $(ELFUTILS_CFLAGS)

@@ -1,4 +1,4 @@
-PKG_CHECK_MODULES([ELFUTILS], [libdw >= 0.171 libelf])
+PKG_CHECK_MODULES([ELFUTILS], [libdw >= 0.171 libelf liblzma])
 AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [have_demangler=yes; break])
 AC_CHECK_LIB([iberty], [cplus_demangle_v3], [:], [have_demangler=no])
 AS_IF([test "$have_demangler" != yes], [AC_MSG_ERROR([libiberty and its demangle.h are needed])])

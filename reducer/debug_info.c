@@ -5,8 +5,7 @@
 
 #include "database/memory.h"
 #include "reducer/dwarf_function.h"
-
-#define DEPTH_LIMIT 1000
+#include "reducer/unpack.h"
 
 /* A subprogram or an inlined copy of one, with an address in it. */
 struct scope {
@@ -58,7 +57,7 @@ static uint32_t claim_addresses(struct walk *walk, Dwarf_Die *entry, uint32_t ou
 static void walk_children(struct walk *walk, Dwarf_Die *parent, uint32_t scope, int depth)
 {
     Dwarf_Die entry;
-    if (depth > DEPTH_LIMIT || dwarf_child(parent, &entry) != 0)
+    if (depth > PROFILE_INLINE_LIMIT || dwarf_child(parent, &entry) != 0)
         return;
     do {
         uint32_t inner = PROFILE_NONE;
@@ -144,12 +143,8 @@ static void name_in_unit(struct walk *walk, Dwarf_CU *handle, Dwarf_Die *unit, u
     }
 }
 
-void debug_info_name_addresses(struct lookup *lookup)
+static void name_in_units(struct lookup *lookup, Dwarf *dwarf)
 {
-    Elf *elf = elf_has_dwarf(lookup->binary.elf) ? lookup->binary.elf : lookup->debug.elf;
-    Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
-    if (!dwarf)
-        return;
     struct walk walk = {
         .lookup = lookup, .describer.lookup = lookup, .innermost = NEW(uint32_t, lookup->count)};
     Dwarf_Die unit;
@@ -161,5 +156,26 @@ void debug_info_name_addresses(struct lookup *lookup)
     describer_free(&walk.describer);
     free(walk.scopes);
     free(walk.innermost);
+}
+
+/* `unpacked` may be opened, and must then outlast the result. */
+static Dwarf *open_dwarf(Elf *elf, struct elf_file *unpacked)
+{
+    return elf ? dwarf_begin_elf(unpack_dwarf(unpacked, elf) ? unpacked->elf : elf, DWARF_C_READ, NULL)
+               : NULL;
+}
+
+void debug_info_name_addresses(struct lookup *lookup)
+{
+    struct elf_file unpacked = {0}, unpacked_supplement = {0};
+    Dwarf *dwarf = open_dwarf(lookup->with_dwarf, &unpacked);
+    Dwarf *supplement = open_dwarf(lookup->supplement.elf, &unpacked_supplement);
+    if (dwarf && supplement)
+        dwarf_setalt(dwarf, supplement);
+    if (dwarf && (supplement || !lookup->supplement.elf))
+        name_in_units(lookup, dwarf);
     dwarf_end(dwarf);
+    dwarf_end(supplement);
+    elf_file_close(&unpacked);
+    elf_file_close(&unpacked_supplement);
 }

@@ -1,7 +1,10 @@
 /* Asks the servers in DEBUGINFOD_URLS. The client library, and curl with it, is loaded only now. */
 #pragma once
 
-enum debuginfod_file { DEBUGINFOD_DEBUG_FILE, DEBUGINFOD_BINARY };
+#include "common/error.h"
 
-/* Returns the path of a copy in the user's cache, to free(), or NULL. */
-char *debuginfod_fetch(const char *build_id, enum debuginfod_file kind);
+/* Each returns the path of a copy in the user's cache, to free(), or NULL. The error is then "" if the
+ * servers merely have no such file. */
+char *debuginfod_debug_file(const char *build_id, struct error *error);
+char *debuginfod_binary(const char *build_id, struct error *error);
+char *debuginfod_source(const char *build_id, const char *path, struct error *error);

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/util.h"
 #include "database/memory.h"
 
 static bool adopt(struct elf_file *file, struct elf_file opened)
@@ -16,6 +17,7 @@ static bool adopt(struct elf_file *file, struct elf_file opened)
     if (elf_kind(opened.elf) != ELF_K_ELF) {
         elf_end(opened.elf);
         free(opened.image);
+        free(opened.path);
         if (opened.fd >= 0)
             close(opened.fd);
         errno = ENOEXEC;
@@ -32,9 +34,19 @@ bool elf_file_open(struct elf_file *file, const char *path)
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return false;
-    bool regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
+        return adopt(file, (struct elf_file){.fd = fd});
     return adopt(file,
-                 (struct elf_file){.elf = regular ? elf_begin(fd, ELF_C_READ_MMAP, NULL) : NULL, .fd = fd});
+                 (struct elf_file){.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL),
+                                   .fd = fd,
+                                   .path = memory_format("%s", path),
+                                   .size = status.st_size,
+                                   .mtime = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec});
+}
+
+bool elf_file_open_image(struct elf_file *file, void *image, size_t size)
+{
+    return adopt(file, (struct elf_file){.elf = elf_memory(image, size), .fd = -1, .image = image});
 }
 
 bool elf_file_open_vdso(struct elf_file *file)
@@ -43,8 +55,7 @@ bool elf_file_open_vdso(struct elf_file *file)
     if (!header)
         return false;
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-    void *image = memcpy(memory_new(size, 1), header, size);
-    return adopt(file, (struct elf_file){.elf = elf_memory(image, size), .fd = -1, .image = image});
+    return elf_file_open_image(file, memcpy(memory_new(size, 1), header, size), size);
 }
 
 void elf_file_close(struct elf_file *file)
@@ -53,6 +64,7 @@ void elf_file_close(struct elf_file *file)
         return;
     elf_end(file->elf);
     free(file->image);
+    free(file->path);
     if (file->fd >= 0)
         close(file->fd);
     *file = (struct elf_file){0};

@@ -11,11 +11,16 @@ struct elf_file {
     Elf *elf;
     int fd;      /* -1 for an image in memory */
     void *image; /* or NULL */
+    char *path;  /* or NULL */
+    uint64_t size, mtime;
     char build_id[BUILD_ID_TEXT_SIZE];
 };
 
 /* Sets errno when it fails: ENOEXEC for what is no ELF file. */
 bool elf_file_open(struct elf_file *file, const char *path);
+
+/* Takes over `image`, which is to be freed, even if it fails. */
+bool elf_file_open_image(struct elf_file *file, void *image, size_t size);
 
 /* This process's vDSO. */
 bool elf_file_open_vdso(struct elf_file *file);

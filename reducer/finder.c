@@ -6,11 +6,10 @@
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "common/util.h"
 #include "database/memory.h"
 #include "reducer/debuginfod.h"
+#include "reducer/unpack.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
@@ -66,12 +65,9 @@ void finder_free(struct finder *finder)
 
 static bool is_the_build(const struct elf_file *file, const struct profile_module *module)
 {
-    struct stat status;
     if (*module->build_id || *file->build_id)
         return strcmp(file->build_id, module->build_id) == 0;
-    return module->file_size && fstat(file->fd, &status) == 0 &&
-           (uint64_t)status.st_size == module->file_size &&
-           status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec == module->file_mtime;
+    return module->file_size && file->size == module->file_size && file->mtime == module->file_mtime;
 }
 
 /* The name of the debug file that the binary asks for, or NULL. */
@@ -129,6 +125,11 @@ static enum verdict try_file(struct lookup *lookup, const char *path)
         elf_file_close(&file);
         return OTHER_BUILD;
     }
+    /* The collector notes no time for a file with a build id, and source is checked against it. */
+    if (!lookup->module->file_mtime) {
+        lookup->module->file_mtime = file.mtime;
+        lookup->module->file_size = file.size;
+    }
     keep(lookup, &file);
     return ACCEPTED;
 }
@@ -184,13 +185,18 @@ static void try_search_folders(const struct finder *finder, struct lookup *looku
             try_if_needed(lookup, memory_format("%s", finder->files[i].path));
 }
 
+static char *system_debug_file(const char *build_id)
+{
+    return strlen(build_id) > 2
+               ? memory_format(SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", build_id, build_id + 2)
+               : NULL;
+}
+
 /* The places in which gdb looks. */
 static void try_usual_places(struct lookup *lookup)
 {
-    const char *build_id = lookup->module->build_id, *path = lookup->module->path;
-    if (strlen(build_id) > 2)
-        try_if_needed(lookup,
-                      memory_format(SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", build_id, build_id + 2));
+    const char *path = lookup->module->path;
+    try_if_needed(lookup, system_debug_file(lookup->module->build_id));
     GElf_Word checksum;
     const char *link = debug_link(lookup, &checksum);
     int folder_length = (int)(basename(path) - path);
@@ -201,13 +207,61 @@ static void try_usual_places(struct lookup *lookup)
     }
 }
 
+static char *download(struct lookup *lookup, char *(*fetch)(const char *, struct error *),
+                      const char *build_id)
+{
+    struct error error;
+    char *path = fetch(build_id, &error);
+    if (!path && *error.text)
+        APPEND(lookup->warnings, lookup->warning_count, memory_format("%s", error.text));
+    return path;
+}
+
 static void try_debuginfod(struct lookup *lookup)
 {
     const char *build_id = lookup->module->build_id;
     if (*build_id && !has_dwarf(lookup))
-        try_if_needed(lookup, debuginfod_fetch(build_id, DEBUGINFOD_DEBUG_FILE));
+        try_if_needed(lookup, download(lookup, debuginfod_debug_file, build_id));
     if (*build_id && !lookup->binary.elf)
-        try_if_needed(lookup, debuginfod_fetch(build_id, DEBUGINFOD_BINARY));
+        try_if_needed(lookup, download(lookup, debuginfod_binary, build_id));
+}
+
+/* Frees the path, which may be NULL. */
+static void try_supplement(struct lookup *lookup, char *path, const char *build_id)
+{
+    if (path && !lookup->supplement.elf && elf_file_open(&lookup->supplement, path) &&
+        strcmp(lookup->supplement.build_id, build_id) != 0)
+        elf_file_close(&lookup->supplement);
+    free(path);
+}
+
+/* Returns false if the file needs a supplement that is not found. Left to itself, libdw would take any
+ * file of the right name. */
+static bool find_supplement(const struct finder *finder, struct lookup *lookup, const struct elf_file *file)
+{
+    GElf_Shdr header;
+    Elf_Data *link = elf_rawdata(elf_section_named(file->elf, ".gnu_debugaltlink", &header), NULL);
+    const char *name = link ? link->d_buf : NULL, *end = name ? memchr(name, '\0', link->d_size) : NULL;
+    if (!end)
+        return true;
+    char build_id[BUILD_ID_TEXT_SIZE];
+    build_id_format(build_id, (const uint8_t *)end + 1, link->d_size - (end + 1 - name));
+
+    char *real = *name != '/' && file->path ? realpath(file->path, NULL) : NULL;
+    try_supplement(lookup, memory_format("%.*s%s", real ? (int)(basename(real) - real) : 0, real ?: "", name),
+                   build_id);
+    free(real);
+    try_supplement(lookup, system_debug_file(build_id), build_id);
+    for (size_t i = 0; i < finder->file_count; i++)
+        if (strcmp(finder->files[i].build_id, build_id) == 0)
+            try_supplement(lookup, memory_format("%s", finder->files[i].path), build_id);
+    if (finder->debuginfod && !lookup->supplement.elf)
+        try_supplement(lookup, download(lookup, debuginfod_debug_file, build_id), build_id);
+    if (!lookup->supplement.elf)
+        APPEND(lookup->warnings, lookup->warning_count,
+               memory_format("no lines for %s: its debug information needs %s with build id %s",
+                             lookup->module->name, name, build_id));
+    return lookup->supplement.elf;
 }
 
 void finder_open_files(const struct finder *finder, struct lookup *lookup)
@@ -217,6 +271,11 @@ void finder_open_files(const struct finder *finder, struct lookup *lookup)
     try_search_folders(finder, lookup);
     if (finder->debuginfod)
         try_debuginfod(lookup);
+    if (!lookup->debug.elf)
+        unpack_symbols(&lookup->debug, lookup->binary.elf);
+    const struct elf_file *file = elf_has_dwarf(lookup->binary.elf) ? &lookup->binary : &lookup->debug;
+    if (elf_has_dwarf(file->elf) && find_supplement(finder, lookup, file))
+        lookup->with_dwarf = file->elf;
     lookup->module->problem = pool_text(&lookup->builder.texts, lookup->binary.elf ? "" : problem);
     free(problem);
 }

@@ -68,20 +68,19 @@ static struct context_in_use *add_points(const struct raw *raw, struct builder *
         const struct raw_context *context = &raw->contexts[i];
         const struct context_in_use *parent =
             context->parent == RAW_NO_PARENT ? &above_roots : &uses[context->parent];
-        uint32_t location;
         if (context->module < raw->module_count) {
             const struct module_in_use *module =
                 use_module(&modules[context->module], &raw->modules[context->module], builder);
-            location = builder_location(builder, module->row, context->address);
+            uses[i].point = builder_point(builder, parent->point, module->row, context->address);
             uses[i].activity = module->activity;
         } else {
-            location = builder_location(builder, PROFILE_NONE, kind_of_placeholder(context->module));
+            uses[i].point =
+                builder_point(builder, parent->point, PROFILE_NONE, kind_of_placeholder(context->module));
         }
         if (parent->activity == ACTIVITY_MPI)
             uses[i].activity = ACTIVITY_MPI;
         uses[i].truncated = parent->truncated || context->module == RAW_TRUNCATED;
         uses[i].unsampled = context->module == RAW_UNSAMPLED;
-        uses[i].point = builder_point(builder, parent->point, location);
     }
     free(modules);
     return uses;

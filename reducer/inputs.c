@@ -10,7 +10,11 @@ struct profile *input_read(struct input *input, struct error *error)
         error_errno(error, "cannot open %s", input->path);
         return NULL;
     }
-    return profile_load(input->path, LOAD_ALL & ~TABLE_BIT(TABLE_CONTEXTS), error);
+    struct profile *profile = profile_load(input->path, LOAD_ALL & ~TABLE_BIT(TABLE_CONTEXTS), error);
+    if (profile && profile_check_rewritable(profile, error) == 0)
+        return profile;
+    profile_close(profile);
+    return NULL;
 }
 
 bool input_changed(const struct input *input)

@@ -26,9 +26,11 @@ struct lookup {
     struct lookup_address *addresses; /* ascending */
     size_t count;
 
-    /* Either may be closed. Both are of the build that ran. */
+    /* Any may be closed. All are of the build that ran. */
     struct elf_file binary, debug;
-    bool is_fortran; /* it links a Fortran runtime */
+    struct elf_file supplement; /* the DWARF that dwz moved out, to share it among a package's files */
+    Elf *with_dwarf;            /* the binary or the debug file; NULL if neither has any that is whole */
+    bool is_fortran;            /* it links a Fortran runtime */
 
     char **warnings;
     size_t warning_count;

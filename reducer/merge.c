@@ -1,6 +1,7 @@
 /* A merge makes two passes. The first unites the inputs' trees and chooses a record of each rank; the
  * second streams the chosen ranks' details to the output. Resolving is a merge of one input. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "database/memory.h"
 #include "database/writer.h"
@@ -38,10 +39,12 @@ static bool same_file(const char *path, const char *other)
     return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-/* Leaves the input out from now on, unless that would lose it or leave nothing. */
+/* Leaves the input out from now on, unless that would leave nothing, or lose it: the output may yet be
+ * renamed over a finished profile. */
 static enum result give_up_on(struct merge *merge, struct input *input, const struct error *error)
 {
-    if (input == merge->replaced || merge->outcome.skipped + 1 == merge->inputs.count)
+    if (input == merge->replaced || strcmp(basename(input->path), PROFILE_FILE_NAME) == 0 ||
+        merge->outcome.skipped + 1 == merge->inputs.count)
         return FAILED;
     input->fault = memory_format("a part was left out: %s", error->text);
     merge->outcome.skipped++;

@@ -75,11 +75,12 @@ static void run_lookup(void *argument, size_t module)
     name_the_rest(lookup);
     elf_file_close(&lookup->binary);
     elf_file_close(&lookup->debug);
+    elf_file_close(&lookup->supplement);
 }
 
 static void name_placeholder(struct builder *builder, struct profile_location *location)
 {
-    static const char *const names[FUNCTION_KIND_COUNT] = {
+    static const char *const names[] = {
         [FUNCTION_ANONYMOUS] = "<anonymous>",
         [FUNCTION_UNSAMPLED] = "<unsampled>",
         [FUNCTION_TRUNCATED] = "<truncated>",
@@ -100,9 +101,9 @@ static struct lookup *prepare_lookups(struct builder *builder, enum name_scope s
     }
     for (uint32_t i = 0; i < profile->location_count; i++) {
         struct profile_location *location = &profile->locations[i];
-        if (location->module == PROFILE_NONE)
+        if (location->module == PROFILE_NONE && location->site == PROFILE_NONE)
             name_placeholder(builder, location);
-        else if (scope == NAME_ALL || location->naming == NAMING_NONE)
+        if (location->module != PROFILE_NONE && (scope == NAME_ALL || location->naming == NAMING_NONE))
             APPEND(lookups[location->module].addresses, lookups[location->module].count,
                    (struct lookup_address){location->address, i, location->address, .site = PROFILE_NONE});
     }
@@ -124,10 +125,14 @@ static void adopt_names(struct builder *builder, uint32_t module, const struct l
     translation_end(&translation);
 }
 
-static void finish_lookup(struct lookup *lookup, const struct reducer_options *options)
+static void finish_lookup(struct lookup *lookup, const struct reducer_options *options,
+                          struct text_pool *told)
 {
     for (size_t i = 0; i < lookup->warning_count; i++) {
-        tell_warning(options, "%s", lookup->warnings[i]);
+        size_t known = told->count;
+        pool_text(told, lookup->warnings[i]);
+        if (told->count > known)
+            tell_warning(options, "%s", lookup->warnings[i]);
         free(lookup->warnings[i]);
     }
     free(lookup->warnings);
@@ -142,11 +147,13 @@ void names_resolve(struct builder *builder, enum name_scope scope, const struct 
     elf_version(EV_CURRENT);
     struct batch batch = {scope, finder_new(options), prepare_lookups(builder, scope)};
     parallel_for(count, options->debuginfod ? 1 : PARALLEL_LIMIT, run_lookup, &batch);
+    struct text_pool told = {0};
     for (size_t i = 0; i < count; i++) {
         if (batch.lookups[i].count)
             adopt_names(builder, i, &batch.lookups[i]);
-        finish_lookup(&batch.lookups[i], options);
+        finish_lookup(&batch.lookups[i], options, &told);
     }
+    text_pool_free(&told);
     finder_free(batch.finder);
     free(batch.lookups);
 }

@@ -13,6 +13,7 @@
 #include <demangle.h>
 #endif
 
+#include "database/intern.h"
 #include "database/memory.h"
 
 #define DIGITS "0123456789"
@@ -67,7 +68,8 @@ void readable_shorten(char *name)
     const size_t ending = sizeof "...#01234567" - 1;
     size_t length = strlen(name);
     if (length > NAME_LIMIT)
-        snprintf(name + NAME_LIMIT - ending, ending + 1, "...#%08x", libdeflate_crc32(0, name, length));
+        snprintf(name + bytes_within(name, length, NAME_LIMIT - ending), ending + 1, "...#%08x",
+                 libdeflate_crc32(0, name, length));
 }
 
 char *readable_name(const char *symbol, bool in_fortran)

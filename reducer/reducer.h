@@ -53,8 +53,9 @@ int reducer_fold(int spool_fd, const char *host, const char *output, const struc
 /* Merges parts and finished profiles, names what is still unnamed, and computes the statistics.
  * `output` may be among the inputs; an output that exists and is not among them is replaced. The
  * result does not depend on the order or grouping of inputs, and a rank that several of them hold
- * counts once, as last seen. An unreadable input is skipped with a note, unless it is the output
- * or there is no other. With no inputs, the profile holds the facts alone. */
+ * counts once, as last seen. An input that is unreadable, or has a later release's additions, is
+ * skipped with a note, unless it is the output, is named PROFILE_FILE_NAME, or there is no other.
+ * With no inputs, the profile holds the facts alone. */
 int reducer_merge(const char *const *inputs, size_t input_count, const char *output,
                   const struct reducer_options *options, struct reducer_outcome *outcome,
                   struct error *error);

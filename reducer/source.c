@@ -117,7 +117,7 @@ static void add_file(struct source_lines *sources, const struct profile *profile
     const char *path = profile->sites[*sites].file;
     struct source_file file = {0};
     struct error refusal;
-    int found = source_file_find(&file, profile, path, options->source_dirs, &refusal);
+    int found = source_file_find(&file, profile, path, options, &refusal);
     bool agree, holds = holds_lines(sources, pool_text(&sources->texts, path), &file, &agree);
     if (found < 0 && !holds)
         tell_warning(options, "%s", refusal.text);

@@ -4,11 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "common/util.h"
+#include "database/intern.h"
 #include "database/memory.h"
+#include "reducer/debuginfod.h"
 
 #define FILE_SIZE_LIMIT (64 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -35,8 +36,8 @@ static bool read_lines(struct source_file *file, const char *path, uint64_t *mod
         const char *text = line;
         if (!file->count && strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
             text += strlen(BYTE_ORDER_MARK);
-        size_t length = strcspn(text, "\r\n");
-        APPEND(file->lines, file->count, memory_check(strndup(text, MIN(length, SOURCE_LINE_LIMIT))));
+        size_t length = bytes_within(text, strcspn(text, "\r\n"), SOURCE_LINE_LIMIT);
+        APPEND(file->lines, file->count, memory_check(strndup(text, length)));
     }
     free(line);
     fclose(stream);
@@ -68,11 +69,21 @@ static bool mentions(const char *line, const char *function)
     return false;
 }
 
-/* Whether the file has the lines that were sampled, and at least half of its functions where the debug
- * information puts them. The others may come from macros. */
-static bool fits(const struct source_file *file, const struct profile *profile, const char *path)
+static bool mentions_anywhere(const struct source_file *file, const char *function)
 {
-    size_t defined = 0, found = 0;
+    for (size_t i = 0; i < file->count; i++)
+        if (mentions(file->lines[i], function))
+            return true;
+    return false;
+}
+
+/* Whether the file has the lines that were sampled, and at least half of its functions where the debug
+ * information puts them. Macros can make up names, so in a file that is `trusted` to be the right one, a
+ * name that is nowhere in it says nothing. */
+static bool fits(const struct source_file *file, const struct profile *profile, const char *path,
+                 bool trusted)
+{
+    size_t in_place = 0, misplaced = 0;
     for (size_t i = 0; i < profile->site_count; i++)
         if (profile->sites[i].file == path && profile->sites[i].line > file->count)
             return false;
@@ -81,22 +92,54 @@ static bool fits(const struct source_file *file, const struct profile *profile, 
         if (function->file != path || !function->line || strstr(function->name, "operator") ||
             strchr(function->name, '.'))
             continue;
-        defined++;
-        found += function->line <= file->count && mentions(file->lines[function->line - 1], function->name);
+        if (function->line <= file->count && mentions(file->lines[function->line - 1], function->name))
+            in_place++;
+        else
+            misplaced += !trusted || mentions_anywhere(file, function->name);
     }
-    return 2 * found >= defined;
+    return in_place >= misplaced;
 }
 
-/* When the oldest binary with code from the file was written; UINT64_MAX if that is unknown. */
-static uint64_t time_built(const struct profile *profile, const char *path)
+/* The oldest binary with code from the file, or NULL. */
+static const struct profile_module *built_into(const struct profile *profile, const char *path)
 {
-    uint64_t built = UINT64_MAX;
+    const struct profile_module *oldest = NULL;
     for (size_t i = 0; i < profile->site_count; i++) {
-        uint32_t module = profile->functions[profile->sites[i].function].module;
-        if (profile->sites[i].file == path && module != PROFILE_NONE && profile->modules[module].file_mtime)
-            built = MIN(built, profile->modules[module].file_mtime);
+        uint32_t row = profile->functions[profile->sites[i].function].module;
+        if (profile->sites[i].file != path || row == PROFILE_NONE)
+            continue;
+        const struct profile_module *module = &profile->modules[row];
+        if (!oldest || !oldest->file_mtime || (module->file_mtime && module->file_mtime < oldest->file_mtime))
+            oldest = module;
     }
-    return built;
+    return oldest;
+}
+
+/* A copy of a binary is younger than its build, so an older file must fit as well. */
+static int find_in_place(struct source_file *file, const struct profile *profile, const char *path,
+                         struct error *refusal)
+{
+    uint64_t modified;
+    if (*path != '/' || !read_lines(file, path, &modified))
+        return 0;
+    const struct profile_module *module = built_into(profile, path);
+    if ((!module || !module->file_mtime || modified <= module->file_mtime) && fits(file, profile, path, true))
+        return 1;
+    source_file_free(file);
+    return error_set(refusal, "left out the source of %s: it was changed after the program was built", path);
+}
+
+static bool find_on_servers(struct source_file *file, const struct profile *profile, const char *path)
+{
+    const struct profile_module *module = built_into(profile, path);
+    struct error ignored;
+    uint64_t modified;
+    char *copy = module && *module->build_id ? debuginfod_source(module->build_id, path, &ignored) : NULL;
+    bool found = copy && read_lines(file, copy, &modified) && fits(file, profile, path, true);
+    if (!found)
+        source_file_free(file);
+    free(copy);
+    return found;
 }
 
 /* Tries ever shorter ends of the path, so that the folder may be any of those above the file. */
@@ -107,7 +150,8 @@ static int find_in_folder(struct source_file *file, const struct profile *profil
     for (const char *end = path; end && result <= 0; end = strchr(end + 1, '/')) {
         char *candidate = memory_format("%s/%s", folder, end + (*end == '/'));
         uint64_t modified;
-        if (read_lines(file, candidate, &modified) && (result = fits(file, profile, path) ? 1 : -1) < 0) {
+        if (read_lines(file, candidate, &modified) &&
+            (result = fits(file, profile, path, false) ? 1 : -1) < 0) {
             error_set(refusal, "refused %s: its lines are not those of %s when it was compiled", candidate,
                       path);
             source_file_free(file);
@@ -118,18 +162,10 @@ static int find_in_folder(struct source_file *file, const struct profile *profil
 }
 
 int source_file_find(struct source_file *file, const struct profile *profile, const char *path,
-                     const char *const *folders, struct error *refusal)
+                     const struct reducer_options *options, struct error *refusal)
 {
-    int result = 0;
-    uint64_t modified;
-    if (*path == '/' && read_lines(file, path, &modified)) {
-        if (modified <= time_built(profile, path))
-            return 1;
-        result =
-            error_set(refusal, "left out the source of %s: it was changed after the program was built", path);
-        source_file_free(file);
-    }
-    for (; folders && *folders && result <= 0; folders++)
-        result = find_in_folder(file, profile, path, *folders, refusal) ?: result;
-    return result;
+    int result = find_in_place(file, profile, path, refusal);
+    for (const char *const *folder = options->source_dirs; folder && *folder && result <= 0; folder++)
+        result = find_in_folder(file, profile, path, *folder, refusal) ?: result;
+    return result <= 0 && options->debuginfod && find_on_servers(file, profile, path) ? 1 : result;
 }

@@ -87,8 +87,10 @@ static void translate_location(struct translation *translation, uint32_t row)
 static void translate_point(struct translation *translation, uint32_t row)
 {
     const struct profile_point *point = &translation->from->points[row];
-    translation->points[row] = builder_point(translation->to, row_in(translation->points, point->parent),
-                                             translation->locations[point->location]);
+    const struct profile_location *location = &translation->from->locations[point->location];
+    translation->points[row] =
+        builder_point(translation->to, row_in(translation->points, point->parent),
+                      row_in(translation->modules, location->module), location->address);
 }
 
 void translate_tree(struct translation *translation)

@@ -123,6 +123,8 @@ END
     run -1 "$STAGE" merge profile.h5 profile.h5 n1.part
     [[ $output == *"profile.h5 is damaged"* ]]
     cmp profile.h5 before
+    run -1 "$STAGE" merge to_be_renamed.h5 profile.h5 n1.part
+    [ ! -e to_be_renamed.h5 ]
 }
 
 @test "a failed write names its cause, keeps the old file and leaves nothing behind" {

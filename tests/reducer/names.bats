@@ -106,6 +106,30 @@ for address, [(name, _, _)] in tables.frames().items():
 END
 }
 
+@test "the symbols that a stripped binary keeps compressed are used" {
+    gcc -O1 -o whole "$SOURCES/leaves.c"
+    objcopy --only-keep-debug whole symbols
+    head -c 300000 /dev/zero >>symbols
+    xz symbols
+    objcopy --strip-all --add-section .gnu_debugdata=symbols.xz whole program
+    python <<<'sample_everywhere("program", ["leaf_hidden"], symbols_from="whole")'
+    [ "$(column functions name)" = leaf_hidden ]
+}
+
+@test "long names and source lines are cut between characters" {
+    python <<'END'
+name = "é" * 600
+with open("long.c", "w") as file:
+    file.write(f"int {name}(void) {{ return 0; }}\nint  {name}z(void) {{ return 1; }}\nint main(void) {{}}\n")
+spools.output_of("gcc", "-g", "-o", "program", "long.c")
+sample_everywhere("program", [name, name + "z"])
+found = tables.function_names()
+assert len(found) == 2 and all(len(each.encode()) <= 1024 and each.startswith("é" * 500) for each in found)
+lines = [row.text for row in tables.read("profile.h5", "sources")]
+assert len(lines) == 3 and "\ufffd" not in "".join([*lines, *found]), lines
+END
+}
+
 @test "PLT stubs are named after their targets" {
     for flags in -Wl,-z,lazy "-fcf-protection -Wl,-z,ibtplt" -no-pie; do
         # shellcheck disable=SC2086

@@ -66,17 +66,84 @@ is_named() {
     cmp profile.h5 before
 }
 
-@test "debuginfod is asked by resolve alone, and only when the user has set it up" {
-    export DEBUGINFOD_URLS=file://$PWD/server DEBUGINFOD_CACHE_PATH=$PWD/cache
+@test "debug information that dwz shares is found by build id, and another build's is not used" {
+    for name in whole sibling; do
+        gcc -O2 -g -o $name "$SOURCES/inlined.c"
+    done
+    dwz -m shared.debug -M shared.debug whole sibling
+    objcopy --compress-debug-sections whole program
+    python <<<'sample_everywhere("program", ["outer"])'
+    [ "$(column functions name | sort | xargs)" = "innermost middle outer" ]
+
+    mkdir moved
+    mv shared.debug moved/anything
+    sed s/innermost/otherwise/ "$SOURCES/inlined.c" | gcc -O2 -g -x c -o other -
+    cp other another
+    dwz -m shared.debug other another
+    run -0 python <<<'sample_everywhere("program", ["outer"])'
+    [[ $output == *"no lines for program: its debug information needs shared.debug"* ]]
+    [ "$(column functions name)" = outer ]
+    rankprof resolve profile.h5 --search-dir moved
+    [ "$(column functions name | sort | xargs)" = "innermost middle outer" ]
+}
+
+# Serves the folder `server` on loopback, and logs the requests.
+start_server() {
+    mkdir server
+    "$PYTHON" -u -m http.server --bind 127.0.0.1 --directory server 0 >server.out 2>requests 3>&- &
+    SERVER=$!
+    until port=$(grep -oP 'port \K\d+' server.out); do
+        kill -0 "$SERVER"
+        sleep 0.05
+    done
+    export DEBUGINFOD_URLS=http://127.0.0.1:$port DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy=127.0.0.1
+}
+
+teardown() {
+    [ -z "${SERVER-}" ] || kill "$SERVER"
+}
+
+@test "debuginfod supplies debug files and source, to resolve alone and only when the user has set it up" {
+    start_server
     profile_stripped
-    mkdir -p "server/buildid/$(column modules build_id)"
-    mv kept.debug "server/buildid/$(column modules build_id)/debuginfo"
+    served=server/buildid/$(column modules build_id)
+    mkdir -p "$served/source$PWD"
+    mv kept.debug "$served/debuginfo"
+    mv leaves.c "$served/source$PWD"
     sample_program
     DEBUGINFOD_URLS='' rankprof resolve profile.h5
     [[ $(column functions name) == program+0x* ]]
-    [ ! -e cache ]
+    [ ! -s requests ]
     rankprof resolve profile.h5
     is_named
+    [[ $(column sources text) == *"LEAF(leaf_hidden, static)"* ]]
+}
+
+@test "a debuginfod server's wrong file is refused, and a missing client library is named" {
+    start_server
+    profile_stripped
+    served=server/buildid/$(column modules build_id)
+    mkdir -p "$served" broken
+    gcc -O1 -g -DVARIANT=2 -o "$served/debuginfo" leaves.c
+    run -0 rankprof resolve profile.h5
+    [[ $output == *"refused $PWD/cache/"*"another build of program"* ]]
+    [[ $(column functions name) == program+0x* ]]
+    : >broken/libdebuginfod.so.1
+    LD_LIBRARY_PATH=broken run -0 rankprof resolve profile.h5
+    [[ $output == *"DEBUGINFOD_URLS is set, but its servers cannot be asked: "*libdebuginfod* ]]
+}
+
+@test "edited source is left out even if the binary was copied later, and names made by macros are no edit" {
+    cp "$SOURCES/inlined.c" .
+    gcc -O2 -g -o whole inlined.c
+    sed -i '1s/^/\n\n/' inlined.c
+    cp whole program
+    python <<<'sample_everywhere("program", ["outer"])'
+    [ -z "$(column sources text)" ]
+    printf '#define MAKE(a, b) int a##b(void) { return 0; }\nMAKE(ma, in)\n' >pasted.c
+    gcc -g -o program pasted.c
+    python <<<'sample_everywhere("program", ["main"])'
+    [[ $(column sources text) == *"MAKE(ma, in)" ]]
 }
 
 @test "source that was edited after the build is left out, and --source-dir supplies the right one" {
@@ -97,6 +164,14 @@ lines = open(sys.argv[1]).read().splitlines()
 kept = tables.read("profile.h5", "sources")
 assert len(kept) > 20 and all(row.text == lines[row.line - 1] for row in kept), kept
 END
+}
+
+@test "a hot line that is edited while the program runs is not shown as what ran" {
+    cp "$SOURCES/inlined.c" .
+    gcc -O2 -g -o program inlined.c
+    run -0 rankprof run -o results sh -c './program && sed -i s/0.5/0.7/ inlined.c'
+    [[ $(column functions name results/profile.h5) == *innermost* ]]
+    [ -z "$(column sources text results/profile.h5)" ]
 }
 
 @test "resolving a results folder renews its reports" {

@@ -26,9 +26,10 @@ def stage(*arguments):
 def module(path):
     """Describes a binary as the collector would."""
     found = re.search(r"Build ID: (\w+)", output_of("readelf", "-n", path))
+    if found:
+        return {"path": os.path.abspath(path), "build_id": list(bytes.fromhex(found.group(1)))}
     status = os.stat(path)
-    return {"path": os.path.abspath(path), "size": status.st_size, "mtime": status.st_mtime_ns,
-            "build_id": list(bytes.fromhex(found.group(1))) if found else []}
+    return {"path": os.path.abspath(path), "size": status.st_size, "mtime": status.st_mtime_ns}
 
 
 def symbols(path):

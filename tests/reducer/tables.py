@@ -1,7 +1,8 @@
-"""Reads a profile with h5py alone."""
+"""Reads and alters a profile with h5py alone."""
 import collections
 
 import h5py
+import numpy as np
 
 
 def read(path, table):
@@ -11,6 +12,26 @@ def read(path, table):
                           for item in column[:].tolist()] for name, column in file[table].items()}
     row = collections.namedtuple("Row", columns)
     return [row(*fields) for fields in zip(*columns.values())]
+
+
+def append(path, table, /, **fields):
+    """Adds a row, which is 0 or empty but for the fields given, and returns its number."""
+    with h5py.File(path, "r+") as file:
+        for name, column in list(file[table].items()):
+            is_text, old = column.dtype.kind == "S", column[:]
+            new = np.array([fields.get(name, "").encode()] if is_text else [fields.get(name, 0)],
+                           None if is_text else column.dtype)
+            del file[table][name]
+            file[table][name] = np.concatenate([old, new])
+    return len(old)
+
+
+def columns(path):
+    """All that the file holds."""
+    found = {}
+    with h5py.File(path, "r") as file:
+        file.visititems(lambda name, item: found.update({name: item[:]} if hasattr(item, "dtype") else {}))
+    return found
 
 
 def function_names(path="profile.h5"):

@@ -1,0 +1,7 @@
+/* What a later release, or a user, has added to a file. */
+#pragma once
+
+#include "database/hdf.h"
+
+/* Returns the path of a table or column that is not in the schema, to free(); or NULL. */
+char *additions_find(hid_t file);
