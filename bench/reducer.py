@@ -53,7 +53,7 @@ def cost_of_stages(*stages: list[Command]) -> Cost:
 
 def show(title: str, rounds: int, *stages: list[Command], output: str = "") -> Cost:
     costs = [cost_of_stages(*stages) for _ in range(rounds)]
-    cost = Cost(*map(statistics.median, zip(*costs)))
+    cost = Cost._make(statistics.median(figures) for figures in zip(*costs))
     size = f"{os.path.getsize(output) / 1e6:9.2f} MB on disk" if output else ""
     print(f"  {title:40}{cost.elapsed:8.3f} s{cost.cpu:8.3f} s of CPU{cost.megabytes:6.0f} MB{size}",
           flush=True)
@@ -147,8 +147,8 @@ def large() -> None:
         folds = list(pool.map(make_part, range(1000)))
     show("10,000 ranks from 100 parts", 3, merge(folds[:100]), output="job/profile.h5")
     show("100,000 ranks from 1,000 parts", 3, merge(folds), output="job/profile.h5")
-    for options in ([], ["--view", "functions"], ["--view", "functions", "--rank", "77777"]):
-        show(" ".join(["report", *options]), 5, [[RANKPROF, "report", "job/profile.h5", *options]])
+    for words in ("report", "report --view functions", "report --view functions --rank 77777"):
+        show(words, 5, [[RANKPROF, *words.split(), "job/profile.h5"]])
     shutil.rmtree("job")
 
 
