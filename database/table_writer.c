@@ -117,7 +117,7 @@ static void fill(struct column_writer *out, const char *rows, size_t row_size, s
         for (size_t i = 0; i < count; i++) {
             const char *text = *schema_text(out->column, rows + i * row_size) ?: "";
             size_t length = bytes_within(text, strlen(text), out->width);
-            memcpy(to + i * out->width, text, length);
+            strncpy(to + i * out->width, text, length);
         }
     }
     out->filled += count;
