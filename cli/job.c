@@ -52,6 +52,13 @@ static int begin(const struct request *request, struct error *error)
     return JOB_EXIT_REFUSED;
 }
 
+static int keep(const struct request *request, struct error *error)
+{
+    if (!request->operands[0])
+        return error_set(error, "name the spool");
+    return job_keep_program(&request->context, request->operands[0], request->step.program, error);
+}
+
 static int end(const struct request *request, struct error *error)
 {
     if (!request->operands[0])
@@ -90,7 +97,8 @@ static int await(const struct request *request, struct error *error)
 static const struct {
     const char *name;
     int (*run)(const struct request *request, struct error *error); /* an exit status, or -1 */
-} verbs[] = {{"begin", begin}, {"end", end}, {"publish", publish}, {"check", check}, {"await", await}};
+} verbs[] = {{"begin", begin},     {"keep", keep},   {"end", end},
+             {"publish", publish}, {"check", check}, {"await", await}};
 
 static uint32_t number(const char *text)
 {
@@ -198,6 +206,8 @@ const struct command job_command = {
             "  begin [--profile=SPEC] [--step=KEY --program=PATH --size=N --size-on-node=N\n"
             "        --node-index=I [--script]] FACT...\n"
             "      As root on a node: prints the tasks' environment. Exits with 2 to refuse the job.\n"
+            "  keep --program=PATH SPOOL\n"
+            "      As the user in a task: copies a program that may be gone when the job has ended.\n"
             "  end [--merge=never|now] [--ending=TEXT] [--output=PATH] [--seconds=N] [--headline] ID\n"
             "      As root on a node: publishes, merges and reports, by the deadline.\n"
             "  publish [--ended] [--results=DIR] ID\n"

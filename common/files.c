@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -38,6 +38,14 @@ int path_make_parents(const char *path, mode_t mode, struct error *error)
     if (mkdir(parent, mode) < 0 && errno != EEXIST)
         return error_errno(error, "cannot make the folder %s", parent);
     return 0;
+}
+
+bool mkdir_found_it(const char *path)
+{
+    int cause = errno;
+    bool found = cause == EEXIST || access(path, F_OK) == 0;
+    errno = cause;
+    return found;
 }
 
 bool has_suffix(const char *name, const char *suffix)
@@ -86,6 +94,40 @@ int file_replace(int directory_fd, const char *name, const void *bytes, size_t s
     error_errno(error, "cannot write %s", name);
     unlinkat(directory_fd, temporary, 0);
     return -1;
+}
+
+bool file_is_copy(const char *path, const struct stat *original)
+{
+    struct stat copy;
+    return stat(path, &copy) == 0 && copy.st_size == original->st_size &&
+           copy.st_mtim.tv_sec == original->st_mtim.tv_sec &&
+           copy.st_mtim.tv_nsec == original->st_mtim.tv_nsec;
+}
+
+static int copy_open_file(int fd, const char *to, mode_t mode, struct error *error)
+{
+    struct stat original = {0};
+    if (fstat(fd, &original) == 0 && file_is_copy(to, &original))
+        return 0;
+    void *bytes = mmap(NULL, (size_t)original.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (bytes == MAP_FAILED)
+        return error_errno(error, "cannot write %s", to);
+    int result = file_replace(AT_FDCWD, to, bytes, (size_t)original.st_size, mode, error);
+    munmap(bytes, (size_t)original.st_size);
+    if (result == 0 &&
+        utimensat(AT_FDCWD, to, (struct timespec[]){original.st_atim, original.st_mtim}, 0) < 0)
+        return error_errno(error, "cannot write %s", to);
+    return result;
+}
+
+int file_copy(const char *from, const char *to, mode_t mode, struct error *error)
+{
+    int fd = open(from, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(error, "cannot read %s", from);
+    int result = copy_open_file(fd, to, mode, error);
+    close(fd);
+    return result;
 }
 
 static int is_entry(const struct dirent *entry)

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "common/error.h"
@@ -19,6 +20,9 @@ void path_parent(char parent[PATH_MAX], const char *path);
 /* Makes the missing folders above an absolute path. */
 int path_make_parents(const char *path, mode_t mode, struct error *error);
 
+/* After mkdir has failed: whether the name is there, which some file systems tell last. Keeps errno. */
+bool mkdir_found_it(const char *path);
+
 bool has_suffix(const char *name, const char *suffix);
 
 /* Reads at most size - 1 bytes, adds a NUL and returns their number. Follows no link. */
@@ -27,6 +31,12 @@ ssize_t file_read(int directory_fd, const char *name, char *bytes, size_t size, 
 /* Writes a hidden file in the same folder and renames it, so that readers see all of it or none. */
 int file_replace(int directory_fd, const char *name, const void *bytes, size_t size, mode_t mode,
                  struct error *error);
+
+/* Whether the file has the size and the time of change of the original. */
+bool file_is_copy(const char *path, const struct stat *original);
+
+/* As file_replace, unless the copy is there already. */
+int file_copy(const char *from, const char *to, mode_t mode, struct error *error);
 
 /* A folder's names, in natural order (2 before 10), without "." and "..". */
 struct listing {

@@ -19,8 +19,6 @@
 #define DEADLINE_WITHOUT_POLICY 60
 /* Kept back from the deadline, to tell the user of a failure. */
 #define EXCUSE_MILLISECONDS 1000
-/* A fault of shared storage hits every node; this many tell the user of it. */
-#define EXCUSING_NODES 4
 
 struct ending {
     const struct job_end *end;

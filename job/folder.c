@@ -120,7 +120,7 @@ int folder_claim(const char *folder, const struct facts *facts, struct error *er
     if (path_make_parents(folder, 0755, error) < 0)
         return -1;
     bool made = mkdir(folder, 0700) == 0;
-    if (!made && errno != EEXIST && access(folder, F_OK) < 0)
+    if (!made && !mkdir_found_it(folder))
         return error_errno(error, "cannot make the results folder %s", folder);
     if (standing_of(folder, facts, made) == FOLDER_TAKEN)
         return 0;

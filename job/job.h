@@ -37,6 +37,11 @@ int job_print_environment(const struct policy *policy, const struct decision *de
                           const struct job_step *step, uint32_t ranks_on_node, FILE *out,
                           struct error *error);
 
+/* As the user, in a task: copies a program that may not outlast the job to the folder that ENV_SPOOL
+ * names, so that its addresses can still be named. Such copies take at most half the spool's limit. */
+int job_keep_program(const struct job_context *context, const char *private, const char *program,
+                     struct error *error);
+
 enum job_merging {
     MERGE_BY_LEASE, /* the first node to end waits for the others, and merges */
     MERGE_NEVER,    /* another node is known to end later */

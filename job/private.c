@@ -12,6 +12,7 @@
 #include "job/folder.h"
 
 #define STEP_SUFFIX ".step"
+#define PROGRAMS_NAME "programs"
 
 int private_add_step(int fd, const struct job_step *step, const char *profile, struct error *error)
 {
@@ -22,17 +23,47 @@ int private_add_step(int fd, const struct job_step *step, const char *profile, s
                : file_replace(fd, name, text, (size_t)length, 0600, error);
 }
 
-uint64_t private_usage(int fd)
+static uint64_t usage_of(int fd, const char *folder)
 {
     struct listing listing;
-    listing_read(&listing, fd, ".");
+    listing_read(&listing, fd, folder);
     uint64_t bytes = 0;
-    struct stat status;
-    for (int i = 0; i < listing.count; i++)
-        if (fstatat(fd, LISTING_NAME(listing, i), &status, AT_SYMLINK_NOFOLLOW) == 0)
+    for (int i = 0; i < listing.count; i++) {
+        char path[PATH_MAX];
+        struct error ignored;
+        struct stat status;
+        if (path_format(path, &ignored, "%s/%s", folder, LISTING_NAME(listing, i)) == 0 &&
+            fstatat(fd, path, &status, AT_SYMLINK_NOFOLLOW) == 0)
             bytes += (uint64_t)status.st_blocks * 512;
+    }
     listing_free(&listing);
     return bytes;
+}
+
+uint64_t private_usage(int fd)
+{
+    return usage_of(fd, ".") + usage_of(fd, PROGRAMS_NAME);
+}
+
+int job_keep_program(const struct job_context *context, const char *private, const char *program,
+                     struct error *error)
+{
+    char folder[PATH_MAX], copy[PATH_MAX];
+    struct stat status;
+    if (stat(program, &status) < 0)
+        return error_errno(error, "cannot read %s", program);
+    if (path_format(folder, error, "%s/" PROGRAMS_NAME, private) < 0 ||
+        path_format(copy, error, "%s/%s", folder, basename(program)) < 0)
+        return -1;
+    /* A program with no build id is found by its name, so the first to bear that keeps it. */
+    if (access(copy, F_OK) == 0 && !file_is_copy(copy, &status) &&
+        path_format(copy, error, "%s/%lld.%ld-%lld", folder, (long long)status.st_mtim.tv_sec,
+                    status.st_mtim.tv_nsec, (long long)status.st_size) < 0)
+        return -1;
+    if (!context->policy ||
+        usage_of(AT_FDCWD, folder) + (uint64_t)status.st_size > context->policy->spool_limit / 2)
+        return error_set(error, "the site's spool_limit leaves no room for a copy of %s", program);
+    return path_make_parents(copy, 0700, error) < 0 ? -1 : file_copy(program, copy, 0600, error);
 }
 
 bool private_has_samples(const char *path)
@@ -101,13 +132,16 @@ static const char *read_cpu_model(char *text, size_t size)
     return model;
 }
 
-static int fold(const struct job_context *context, int fd, const struct facts *facts, struct error *error)
+static int fold(const struct job_context *context, int fd, const char *path, const struct facts *facts,
+                struct error *error)
 {
-    char part[PATH_MAX], cpuinfo[1024];
+    char part[PATH_MAX], programs[PATH_MAX], cpuinfo[1024];
     struct description description;
     if (exchange_node_path(part, facts, NODE_PART, error) < 0 ||
+        path_format(programs, error, "%s/" PROGRAMS_NAME, path) < 0 ||
         describe_job(&description, context, facts, error) < 0)
         return -1;
+    description.options.search_dirs = (const char *[]){programs, NULL};
     struct profile_node node = describe_node(facts);
     if (facts->node_cores)
         node.cpu_model = read_cpu_model(cpuinfo, sizeof cpuinfo);
@@ -131,7 +165,7 @@ int private_publish(const struct job_context *context, const char *path, const s
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return error_errno(error, "cannot open %s", path);
-    int result = exchange_register(facts, error) < 0 ? -1 : fold(context, fd, facts, error);
+    int result = exchange_register(facts, error) < 0 ? -1 : fold(context, fd, path, facts, error);
     close(fd);
     if (result < 0 || !final)
         return result;

@@ -4,11 +4,14 @@
  *     facts       the job's facts, with the plan for its results
  *     KEY.step    "SIZE PROFILE" for each step that the scheduler launched
  *     *.selected  the marks for ENV_NODE_MARK
+ *     programs/   copies of those that may be gone when the job has ended
  *     full        once a step has gone unmeasured for the spool's limit */
 #pragma once
 
 #include "job/job.h"
 
+/* A fault of shared storage hits every node; this many tell the user of it. */
+#define EXCUSING_NODES 4
 #define PRIVATE_FULL "full"
 /* The name of the folder when the job did not ask. */
 #define DEFAULT_TAG "default"

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -26,7 +25,7 @@ int spool_check_id(const char *id, struct error *error)
 static int check_part(const char *path, bool last, bool make, struct error *error)
 {
     struct stat status;
-    if (make && mkdir(path, 0755) < 0 && errno != EEXIST && access(path, F_OK) < 0)
+    if (make && mkdir(path, 0755) < 0 && !mkdir_found_it(path))
         return error_errno(error, "cannot make the spool %s", path);
     if (lstat(path, &status) < 0)
         return error_errno(error, "cannot use the spool %s", path);
@@ -135,38 +134,15 @@ int spool_add_private(const char *spool, const struct facts *facts, const char *
     return made;
 }
 
-static int copy_collector(int from, const char *copy)
-{
-    struct stat original, status;
-    if (fstat(from, &original) < 0)
-        return -1;
-    if (stat(copy, &status) == 0 && status.st_size == original.st_size &&
-        status.st_mtim.tv_sec == original.st_mtim.tv_sec &&
-        status.st_mtim.tv_nsec == original.st_mtim.tv_nsec)
-        return 0;
-    void *bytes = mmap(NULL, (size_t)original.st_size, PROT_READ, MAP_PRIVATE, from, 0);
-    if (bytes == MAP_FAILED)
-        return -1;
-    struct error ignored;
-    int result = file_replace(AT_FDCWD, copy, bytes, (size_t)original.st_size, 0644, &ignored);
-    munmap(bytes, (size_t)original.st_size);
-    return result < 0 ? -1
-                      : utimensat(AT_FDCWD, copy, (struct timespec[]){original.st_atim, original.st_mtim}, 0);
-}
-
 void spool_collector(const char *spool, char path[PATH_MAX])
 {
     struct error ignored;
     struct statvfs system;
-    int from = open(COLLECTOR_PATH, O_RDONLY | O_CLOEXEC);
-    bool usable = from >= 0 && !strpbrk(spool, ": ") && statvfs(spool, &system) == 0 &&
-                  !(system.f_flag & ST_NOEXEC) &&
+    bool usable = !strpbrk(spool, ": ") && statvfs(spool, &system) == 0 && !(system.f_flag & ST_NOEXEC) &&
                   path_format(path, &ignored, "%s/" COLLECTOR_NAME "-" PACKAGE_VERSION ".so", spool) == 0 &&
-                  copy_collector(from, path) == 0;
+                  file_copy(COLLECTOR_PATH, path, 0644, &ignored) == 0;
     if (!usable)
         snprintf(path, PATH_MAX, "%s", COLLECTOR_PATH);
-    if (from >= 0)
-        close(from);
 }
 
 void spool_take_job(const char *id, const char *fallback, char spool[PATH_MAX])

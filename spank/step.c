@@ -191,6 +191,30 @@ static void instruct_collector(spank_t spank, char *lines)
     spank_setenv(spank, ENV_TASK, task, 1);
 }
 
+static bool is_inside(const char *path, const char *folder)
+{
+    size_t length = folder ? strlen(folder) : 0;
+    return length && strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length - 1] == '/');
+}
+
+/* Jobs clear their temporary folders, and job_container/tmpfs hides them from the epilogue. */
+static void keep_program(spank_t spank)
+{
+    const char *program = step_command(spank)[0], *spool = job_variable(spank, ENV_SPOOL);
+    char path[PATH_MAX];
+    if (!spool || !strchr(program, '/') || !realpath(program, path))
+        return;
+    if (!is_inside(path, "/tmp") && !is_inside(path, "/var/tmp") && !is_inside(path, "/dev/shm") &&
+        !is_inside(path, job_variable(spank, "TMPDIR")) && !strstr(path, "/slurm_bcast_"))
+        return;
+    /* If this fails and the program is missed, the report says so. */
+    struct process_output output;
+    struct error ignored;
+    plugin_run("keep", (const char *[]){"--program", path, spool, NULL}, NULL, BEGIN_SECONDS, &output,
+               &ignored);
+    process_output_free(&output);
+}
+
 /* The step's other nodes may be whole, and their tasks would wait for ours until the time limit. */
 static void cancel_step(spank_t spank)
 {
@@ -221,4 +245,6 @@ void step_task_init(spank_t spank)
     }
     if (measured)
         instruct_collector(spank, step.begun.out);
+    if (measured && first_here && !step.script)
+        keep_program(spank);
 }

@@ -41,7 +41,7 @@ teardown() {
     [[ $BATS_TEST_COMPLETED ]] || { grep -h error "$CLUSTER"/log/n? | tail -n 8 && tail -n 30 ./*.out; } || true
     root_on login scancel --partition=main
     drain_queue
-    same "$(root_on login sinfo -hN -p main -o %t | sort -u)" idle
+    same "$(root_on login sinfo -h --list-reasons)" ""
 }
 
 alice() { cluster run alice login "$@"; }
@@ -66,10 +66,16 @@ drain_queue() { eventually queue_is_empty; }
 job_field() { root_on login squeue -h --states=all -j "$1" -o "$2"; }
 job_is() { [[ $(job_field "$1" %T) == "$2" ]]; }
 
-# The jobs' folders in all nodes' spools.
-spooled() { find "$CLUSTER"/n?/spool/rankprof -mindepth 1 -maxdepth 1 -name '[0-9]*' 2>/dev/null || true; }
+# The jobs' folders in the spools of n1 and n2.
+spooled() { find "$CLUSTER"/n[12]/spool/rankprof -mindepth 1 -maxdepth 1 -name '[0-9]*' 2>/dev/null || true; }
+spool_is_empty() { [[ -z $(spooled) ]]; }
 
 slurm_command() { root_on login which "$1"; }
 
-# Slurm holds a requeued job back until the credentials of its first attempt have expired.
-release_requeued() { root_on login scontrol update job "$1" StartTime=now; }
+nodes_answer() { root_on login srun -N2 -D / --immediate true; }
+
+reconfigure() {
+    root_on login scontrol reconfigure
+    eventually nodes_answer
+    drain_queue
+}

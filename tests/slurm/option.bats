@@ -11,7 +11,7 @@ setup_file() { start_cluster "PartitionName=forced Nodes=ALL OverSubscribe=FORCE
     has_steps rankprof-* "0 work-openmpi: 3@n2"
     same "$(stat -c '%a %u' rankprof-* rankprof-*/*)" "700 4001" "600 4001" "600 4001" "600 4001"
     drain_queue
-    [[ -z $(spooled) ]]
+    spool_is_empty
 }
 
 @test "an #SBATCH line gives one database with a step for each srun and mpirun" {

@@ -1,0 +1,8 @@
+/* Preloaded, it makes storage hang as a dead file server does, as soon as something is to be synced. */
+#include <unistd.h>
+
+int fsync(int fd)
+{
+    (void)fd;
+    return pause();
+}

@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# The shapes that jobs come in.
+# shellcheck disable=SC2016,SC2154
+load cluster
+
+@test "an array has a folder for each element, and a report of them side by side" {
+    batch --array=1,2,7 --profile=hotspots --wrap 'srun work'
+    same "$(ls -A "rankprof-$JOB")" 1 2 7 report.txt
+    for element in 1 2 7; do
+        is_finished "rankprof-$JOB/$element"
+        contains "$(<"slurm-${JOB}_$element.out")" "job ${JOB}_$element" work_of_rank_0
+        grep -E "^ *$element " "rankprof-$JOB/report.txt"
+    done
+    run -0 alice rankprof report "${JOB}_7"
+    contains "$output" "job ${JOB}_7"
+    run -0 alice rankprof report "$JOB"
+    same "$output" "$(<"rankprof-$JOB/report.txt")"
+}
+
+@test "a requeued job adds its steps to those of its first attempt" {
+    submit -w n1 --profile=hotspots --wrap 'srun work wait'
+    ready 1
+    root_on login scontrol requeue "$JOB"
+    eventually job_is "$JOB" PENDING
+    same "$(digest "rankprof-$JOB" job/ending)" requeued
+    touch go
+    # Slurm would hold it for two minutes, and refuses to start it in the second in which it ended.
+    root_on login scontrol update job "$JOB" StartTime=now+2
+    drain_queue
+    has_steps "rankprof-$JOB" "batch dash: 0@n1" "0 work: 0@n1" "batch-restart1 dash: 0@n1" "0-restart1 work: 0@n1"
+    same "$(digest "rankprof-$JOB" job/ending)" completed
+    same "$(ls -d rankprof-*)" "rankprof-$JOB"
+}
+
+@test "a heterogeneous job has one database, with ranks that run on through its components" {
+    run -0 alice srun --profile=hotspots -n1 -w n1 work : -n2 -w n2 work
+    contains "$output" Verdict
+    has_steps rankprof-* "0 work: 0@n1 1@n2 2@n2"
+}
+
+@test "so has a heterogeneous batch job, whichever component a step runs in" {
+    cat >job.sh <<'END'
+#!/bin/sh
+#SBATCH -n1 -w n1 --profile=hotspots
+#SBATCH hetjob
+#SBATCH -n2 -w n2
+srun --het-group=1 work
+srun --het-group=0,1 work
+END
+    batch job.sh
+    has_steps "rankprof-$JOB" "batch dash: 0@n1" "0 work: 0@n2 1@n2" "1 work: 0@n1 1@n2 2@n2"
+    (($(grep -c Verdict "slurm-$JOB.out") == 1))
+}
+
+@test "--export=NONE keeps the profile, on sbatch and on srun" {
+    batch -w n1 --export=NONE --profile=hotspots --wrap "$PREFIX/bin/work; $(slurm_command srun) --export=NONE $PREFIX/bin/work"
+    has_steps "rankprof-$JOB" "batch work: 0@n1" "0 work: 0@n1"
+}
+
+@test "a job that is submitted from inside a profiled one inherits nothing" {
+    echo $'#!/bin/sh\nenv | grep -e RANKPROF -e _rankprof -e LD_PRELOAD; echo "$SLURM_CPUS_ON_NODE"; srun work' >inner.sh
+    batch --profile=hotspots --wrap 'sbatch -o direct.out inner.sh; srun sbatch -o from-step.out inner.sh'
+    same "$(cat direct.out from-step.out)" 1 1
+    same "$(ls -d rankprof-*)" "rankprof-$JOB"
+}
+
+@test "concurrent steps are kept apart" {
+    batch -w n1 -n4 --profile=rank=1 --wrap 'srun --exact -n2 work wait & srun --overlap -n2 work wait &
+        until [ "$(squeue -hs -j $SLURM_JOB_ID | grep -c work)" = 2 ]; do sleep 0.1; done; touch go; wait'
+    same "$(digest "rankprof-$JOB" | sort)" "0 work: 1@n1" "1 work: 1@n1"
+}
+
+@test "500 steps in one job give one database with all of them" {
+    batch -N2 --profile=hotspots --wrap 'seq 500 | xargs -P4 -I{} srun --overlap -N1 -n1 --mpi=none true'
+    is_finished "rankprof-$JOB"
+    same "$(digest "rankprof-$JOB" | grep -cE '^[0-9]+ true: 0@n[12]$')" 500
+    (($(wc -l <"slurm-$JOB.out") <= 30))
+}
+
+@test "a program that only its node can see is named, even if the job removes or replaces it" {
+    batch -N2 --profile=hotspots --wrap 'sbcast "$(command -v work)" /tmp/work-copy; srun -N1 -n1 -w n2 /tmp/work-copy
+        sbcast -f "$(command -v work-mpich)" /tmp/work-copy; srun -N1 -n1 -w n2 /tmp/work-copy; srun rm /tmp/work-copy'
+    contains "$(digest "rankprof-$JOB")" $'0 work-copy: 0@n2\n' $'1 work-copy: 0@n2\n'
+}
+
+@test "rankprof report JOBID shows a running job, from a host that sees no spool, and loses nothing" {
+    submit -N2 --ntasks-per-node=1 --profile=out=elsewhere --wrap 'srun work wait'
+    ready 2
+    run -0 alice env -C / rankprof report "$JOB"
+    contains "$output" running work_of_rank_0 work_of_rank_1
+    run -1 alice rankprof reduce elsewhere
+    contains "$output" "is still running"
+    touch go
+    drain_queue
+    has_steps elsewhere "batch dash: 0@n1" "0 work: 0@n1 1@n2"
+    contains "$(<"slurm-$JOB.out")" later_work completed
+}
+
+@test "rankprof run inside a job takes the place of the job's profile" {
+    batch -N2 --ntasks-per-node=1 --profile=hotspots --wrap 'rankprof run -o outside srun work; srun rankprof run -o inside work'
+    has_steps outside "srun-1 work: 0@n1 1@n2"
+    has_steps inside "run work: 0@n1 1@n2"
+    [[ $(digest "rankprof-$JOB") != *work* ]]
+}
