@@ -25,7 +25,7 @@ struct beginning {
     const struct decision *decision;
     const struct job_step *step;
     struct facts facts;
-    char private[PATH_MAX], collector[PATH_MAX];
+    char spool[PATH_MAX], private[PATH_MAX], collector[PATH_MAX];
     FILE *environment;
 };
 
@@ -188,14 +188,14 @@ static int begin_profiled(const struct job_context *context, struct beginning *b
     name_tag(decision, tag);
     if (access(COLLECTOR_PATH, R_OK) < 0)
         return error_errno(error, "cannot read " COLLECTOR_PATH);
-    int added = spool_add_private(policy->spool, facts, tag, beginning->private, error);
+    int added = spool_add_private(beginning->spool, facts, tag, beginning->private, error);
     if (added < 0)
         return -1;
     /* In a process of its own, since shared storage can hang. A failure shows when the archive is used. */
     if (added && policy->archive)
         user_run(context, &(struct facts){.uid = geteuid(), .gid = getegid()}, prepare_archive, facts,
                  process_deadline_in(BEGIN_SECONDS), error);
-    spool_collector(policy->spool, beginning->collector);
+    spool_collector(beginning->spool, beginning->collector);
     if (decision->open_perf_events && paranoid_open(facts->id, error) < 0)
         context->say("%s", error->text);
 
@@ -238,12 +238,10 @@ int job_begin(const struct job_context *context, const struct error *policy_erro
     }
     if (!context->policy || !context->policy->enabled)
         return 0;
-    /* Also for a job that is left alone: its next steps then need not ask the scheduler again. */
-    if (spool_add_job(context->policy->spool, facts, error) < 0)
-        return -1;
-    if (decision.verdict == VERDICT_UNPROFILED)
-        return 0;
     struct beginning beginning = {
         .decision = &decision, .step = step, .facts = *facts, .environment = environment};
-    return begin_profiled(context, &beginning, error);
+    /* Also for a job that is left alone: its next steps then need not ask the scheduler again. */
+    if (spool_add_job(context->policy->spool, facts, beginning.spool, error) < 0)
+        return -1;
+    return decision.verdict == VERDICT_UNPROFILED ? 0 : begin_profiled(context, &beginning, error);
 }

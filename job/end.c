@@ -222,7 +222,7 @@ static bool is_abandoned(const char *job_folder, bool node_was_whole)
     struct error ignored;
     return spool_predates_boot(job_folder) ||
            (node_was_whole && private_read_facts(job_folder, &facts, &ignored) == 0 &&
-            strcmp(facts.scheduler, "slurm") == 0 && scheduler_state(facts.id, NULL) == JOB_OVER);
+            strcmp(facts.scheduler, "slurm") == 0 && scheduler_state(facts.id) == JOB_OVER);
 }
 
 static void retry_stranded(const struct job_context *context, const char *spool, const char *own,
@@ -232,7 +232,7 @@ static void retry_stranded(const struct job_context *context, const char *spool,
     listing_read(&listing, AT_FDCWD, spool);
     for (int i = 0; i < listing.count && process_now() < deadline; i++) {
         const char *name = LISTING_NAME(listing, i);
-        char folder[PATH_MAX], ignored_path[PATH_MAX];
+        char folder[PATH_MAX];
         struct error ignored;
         if (name[0] < '0' || name[0] > '9' || path_format(folder, &ignored, "%s/%s", spool, name) < 0 ||
             strcmp(folder, own) == 0)
@@ -240,7 +240,7 @@ static void retry_stranded(const struct job_context *context, const char *spool,
         if (!spool_ended_at(name)) {
             if (!is_abandoned(folder, node_was_whole) || spool_retire(spool, name, folder, &ignored) < 0)
                 continue;
-            spool_take_job(name, spool, ignored_path);
+            spool_forget_job(name);
         }
         retry(context, folder, deadline);
     }
@@ -262,7 +262,8 @@ void job_end(const struct job_context *context, const char *id, const struct job
         return;
     }
     char spool[PATH_MAX], retired[PATH_MAX] = "";
-    spool_take_job(id, context->policy ? context->policy->spool : POLICY_SPOOL_DEFAULT, spool);
+    spool_of_job(id, context->policy ? context->policy->spool : POLICY_SPOOL_DEFAULT, spool);
+    spool_forget_job(id);
     if (access(spool, F_OK) < 0)
         return;
     if (spool_check(spool, false, &error) < 0) {

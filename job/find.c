@@ -33,14 +33,12 @@ bool find_is_job_id(const char *what)
 }
 
 /* Where the job's results go when it names no folder. An id that came round again has the last. */
-static bool find_from(const struct policy *policy, const char *work_dir, const char *id,
-                      char folder[PATH_MAX])
+static bool find_from(const struct policy *policy, const struct facts *known, char folder[PATH_MAX])
 {
-    struct facts facts = {.uid = getuid()};
+    struct facts facts = *known;
     struct error ignored;
-    SET_TEXT(facts.work_dir, work_dir);
+    const char *id = known->label;
     SET_TEXT(facts.id, id);
-    SET_TEXT(facts.label, id);
     const char *index = strpbrk(id, "_[");
     if (index) {
         snprintf(facts.array_id, sizeof facts.array_id, "%.*s", (int)(index - id), id);
@@ -62,22 +60,21 @@ static bool find_from(const struct policy *policy, const char *work_dir, const c
 bool find_job_folder(const struct job_context *context, const char *id, char folder[PATH_MAX])
 {
     const struct policy *policy = context->policy;
-    char directory[PATH_MAX] = "";
+    struct facts facts = {.uid = getuid()};
+    SET_TEXT(facts.label, id);
     struct error ignored;
-    if (getcwd(directory, sizeof directory) && find_from(policy, directory, id, folder))
+    if (getcwd(facts.work_dir, sizeof facts.work_dir) && find_from(policy, &facts, folder))
         return true;
     if (policy && policy->archive && archive_find(policy, id, folder, &ignored) == 0)
         return true;
-    directory[0] = '\0';
-    scheduler_state(id, directory);
-    return directory[0] == '/' && find_from(policy, directory, id, folder);
+    return scheduler_recall(&facts) && find_from(policy, &facts, folder);
 }
 
 enum job_state find_settled_state(const struct job_context *context, const char *label)
 {
     uint64_t deadline = process_deadline_in(ENDING_SECONDS), notice_at = process_deadline_in(2);
     for (unsigned pause = 100;; process_pause(&pause, 2000)) {
-        enum job_state state = scheduler_state(label, NULL);
+        enum job_state state = scheduler_state(label);
         if (state != JOB_ENDING || process_now() >= deadline)
             return state;
         if (process_now() >= notice_at) {

@@ -16,8 +16,10 @@
 #include "job/folder.h"
 #include "job/locate.h"
 #include "job/readers.h"
+#include "job/user.h"
 
 #define COMMAND_ARGUMENTS_MAX 64
+#define COMMAND_MARGIN_MILLISECONDS 500
 
 struct opened {
     struct profile *profile;
@@ -181,8 +183,9 @@ int reports_publish(const struct job_context *context, const struct facts *facts
     return result;
 }
 
-static int run_site_command(const char *const *command, const char *folder, struct error *error)
+static int run_site_command(const struct job_context *context, void *folder, struct error *error)
 {
+    const char *const *command = context->policy->report_command;
     const char *argv[COMMAND_ARGUMENTS_MAX + 2] = {0};
     size_t count = 0;
     for (; command[count]; count++) {
@@ -207,10 +210,11 @@ void reports_announce(const struct job_context *context, const struct facts *fac
         return;
     if (facts->array_folder[0] && array_update_report(context, facts, &error) < 0)
         context->say("%s", error.text);
-    const char *const *command =
-        finishing->automatic && context->policy ? context->policy->report_command : NULL;
-    if (command && run_site_command(command, facts->results, &error) < 0)
-        context->say("%s", error.text);
+    /* It is ended before we would be, which the user would be told of as unfinished results. */
+    if (finishing->automatic && context->policy && context->policy->report_command &&
+        user_run(context, facts, run_site_command, (void *)facts->results,
+                 finishing->deadline - COMMAND_MARGIN_MILLISECONDS, &error) < 0)
+        context->say("report_command: %s", error.text);
 }
 
 int reports_print_summary(const struct job_context *context, const struct facts *facts, FILE *out,

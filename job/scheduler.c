@@ -72,22 +72,33 @@ static enum job_state state_named(const char *name)
     return JOB_OVER;
 }
 
-enum job_state scheduler_state(const char *label, char work_dir[PATH_MAX])
+enum job_state scheduler_state(const char *label)
 {
     struct process_output output;
     struct error error;
     enum job_state state = JOB_OVER;
-    if (query(label, "%T %Z", &output, &error) < 0 && !strstr(error.text, "Invalid job id"))
+    if (query(label, "%T %i", &output, &error) < 0 && !strstr(error.text, "Invalid job id"))
         state = JOB_UNKNOWN;
     char *rest = state == JOB_UNKNOWN ? NULL : output.out;
-    for (char *line; (line = strsep(&rest, "\n")) && strchr(line, ' ');) {
+    for (char *line; (line = strsep(&rest, "\n")) && *line;)
         if (state_named(line) > state)
             state = state_named(line);
-        if (work_dir)
-            snprintf(work_dir, PATH_MAX, "%s", strchr(line, ' ') + 1);
-    }
     process_output_free(&output);
     return state;
+}
+
+bool scheduler_recall(struct facts *facts)
+{
+    struct process_output output;
+    struct error ignored;
+    char *rest = query(facts->label, "%Z\t%j", &output, &ignored) < 0 ? NULL : output.out;
+    const char *work_dir = strsep(&rest, "\t"), *name = strsep(&rest, "\n");
+    if (name) {
+        SET_TEXT(facts->work_dir, work_dir);
+        SET_TEXT(facts->name, name);
+    }
+    process_output_free(&output);
+    return name != NULL;
 }
 
 char *scheduler_nodes(struct facts *facts)
@@ -110,17 +121,8 @@ static int publish_on_nodes(const struct job_context *context, const char *const
                             const char *const *arguments, char folder[PATH_MAX], struct error *error)
 {
     static const char *const common[] = {
-        "--ntasks-per-node=1",
-        "--cpus-per-task=1",
-        "--mpi=none",
-        "--chdir=/",
-        "--quiet",
-        "--wait=0",
-        "--job-name=rankprof",
-        RANKPROF_PATH,
-        "job",
-        "publish",
-        NULL,
+        "--ntasks-per-node=1", "--cpus-per-task=1", "--mpi=none", "--chdir=/", "--quiet", "--wait=0",
+        "--job-name=rankprof", RANKPROF_PATH,       "job",        "publish",   NULL,
     };
     const char *const *lists[] = {placement, common, arguments};
     const char *argv[40] = {"srun"};

@@ -12,8 +12,10 @@ enum job_state {
     JOB_RUNNING,
 };
 
-/* Also gives the working directory, where the scheduler knows it and `work_dir` is not NULL. */
-enum job_state scheduler_state(const char *label, char work_dir[PATH_MAX]);
+enum job_state scheduler_state(const char *label);
+
+/* Fills in the working directory and the name of the job facts->label, while the scheduler remembers it. */
+bool scheduler_recall(struct facts *facts);
 
 /* The nodes of the job facts->label, for the caller to free, or NULL once the scheduler has forgotten
  * it. Fills in its partition and account. */

@@ -107,11 +107,13 @@ static int record_job(const char *spool, const struct facts *facts, struct error
     return facts_write(facts, AT_FDCWD, file, error);
 }
 
-int spool_add_job(const char *spool, const struct facts *facts, struct error *error)
+int spool_add_job(const char *wished, const struct facts *facts, char spool[PATH_MAX], struct error *error)
 {
     char path[PATH_MAX];
-    if (spool_check_id(facts->id, error) < 0 || spool_check(spool, true, error) < 0 ||
-        path_format(path, error, "%s/.lock", spool) < 0)
+    if (spool_check_id(facts->id, error) < 0)
+        return -1;
+    spool_of_job(facts->id, wished, spool);
+    if (spool_check(spool, true, error) < 0 || path_format(path, error, "%s/.lock", spool) < 0)
         return -1;
     /* A job's steps can start together. */
     int lock = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
@@ -145,19 +147,27 @@ void spool_collector(const char *spool, char path[PATH_MAX])
         snprintf(path, PATH_MAX, "%s", COLLECTOR_PATH);
 }
 
-void spool_take_job(const char *id, const char *fallback, char spool[PATH_MAX])
+void spool_of_job(const char *id, const char *fallback, char spool[PATH_MAX])
 {
     char link[PATH_MAX];
     struct error ignored;
-    ssize_t length =
-        path_format(link, &ignored, RUNNING_JOBS "/%s", id) < 0 ? -1 : readlink(link, spool, PATH_MAX - 1);
+    /* The links are root's, and another scheduler on this machine may use the same ids. */
+    bool linked = geteuid() == 0 && path_format(link, &ignored, RUNNING_JOBS "/%s", id) == 0;
+    ssize_t length = linked ? readlink(link, spool, PATH_MAX - 1) : -1;
     if (length < 0) {
         snprintf(spool, PATH_MAX, "%s", fallback);
         return;
     }
     spool[length] = '\0';
     path_parent(spool, spool);
-    unlink(link);
+}
+
+void spool_forget_job(const char *id)
+{
+    char link[PATH_MAX];
+    struct error ignored;
+    if (path_format(link, &ignored, RUNNING_JOBS "/%s", id) == 0)
+        unlink(link);
 }
 
 void spool_remove_if_empty(const char *job_folder)

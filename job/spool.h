@@ -20,8 +20,9 @@ int spool_check_id(const char *id, struct error *error);
 /* Refuses a spool that anyone but root and the caller could change or move. `make` makes it. */
 int spool_check(const char *spool, bool make, struct error *error);
 
-/* Makes the job's folder and records its facts. What an earlier attempt left there is retired. */
-int spool_add_job(const char *spool, const struct facts *facts, struct error *error);
+/* Makes the job's folder and records its facts. What an earlier attempt left there is retired. Gives the
+ * job's spool, which is not the `wished` one when the policy has changed since its first step. */
+int spool_add_job(const char *wished, const struct facts *facts, char spool[PATH_MAX], struct error *error);
 
 /* Returns 1, or 0 when an earlier step has made it. */
 int spool_add_private(const char *spool, const struct facts *facts, const char *tag, char path[PATH_MAX],
@@ -30,8 +31,9 @@ int spool_add_private(const char *spool, const struct facts *facts, const char *
 /* The path to preload: a copy in the spool where that can serve, or else the installed collector. */
 void spool_collector(const char *spool, char path[PATH_MAX]);
 
-/* The spool that a running job was given, or else `fallback`. It is then forgotten. */
-void spool_take_job(const char *id, const char *fallback, char spool[PATH_MAX]);
+/* The spool that a running job was given, or else `fallback`. */
+void spool_of_job(const char *id, const char *fallback, char spool[PATH_MAX]);
+void spool_forget_job(const char *id);
 
 /* Marks a job's folder as ended, and gives its new path. */
 int spool_retire(const char *spool, const char *id, char retired[PATH_MAX], struct error *error);

@@ -57,7 +57,7 @@ static bool await_epilogues(const struct facts *facts, uint64_t deadline)
             return true;
         if (process_now() < ask_at)
             continue;
-        if (scheduler_state(facts->label, NULL) == JOB_OVER)
+        if (scheduler_state(facts->label) == JOB_OVER)
             return true;
         ask_at = process_deadline_in(ASK_SECONDS);
     }
