@@ -31,6 +31,7 @@ include job/Makefile.inc
 include doctor/Makefile.inc
 include cli/Makefile.inc
 include pbs-hook/Makefile.inc
+include etc/Makefile.inc
 include spank/Makefile.inc
 include bench/Makefile.inc
 include tests/collector/Makefile.inc

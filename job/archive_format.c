@@ -67,6 +67,11 @@ int64_t archive_month_end(const char *name)
     return rest && !*rest ? timegm(&date) : 0;
 }
 
+static bool is_figure(double value)
+{
+    return isfinite(value) && value >= 0;
+}
+
 static void write_text(FILE *out, const char *text)
 {
     for (; text && *text; text++) {
@@ -87,7 +92,7 @@ void archive_write_line(FILE *out, const struct archive_job *job)
             fprintf(out, "%lld", (long long)*(const int64_t *)value);
         else if (fields[i].kind == KIND_FLAG)
             fputc(*(const bool *)value ? '1' : '0', out);
-        else if (isfinite(*(const double *)value))
+        else if (is_figure(*(const double *)value))
             fprintf(out, "%.15g", *(const double *)value);
         fputc('\t', out);
     }
@@ -117,7 +122,7 @@ static bool parse_field(char *text, enum kind kind, void *value)
     }
     if (kind == KIND_NUMBER) {
         *(double *)value = *text ? strtod(text, &end) : NAN;
-        return !*end;
+        return !*end && (!*text || is_figure(*(double *)value));
     }
     long long number = strtoll(text, &end, 10);
     if (kind == KIND_TIME)

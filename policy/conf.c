@@ -3,6 +3,7 @@
  * the user's. One pass over the text before it sees to all four. */
 #include "policy/conf.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 #include "common/printable.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define NO_BREAK_SPACE "\xC2\xA0" /* as pasted from a web page */
 
 char *conf_read(int fd, const char *path, struct error *error)
 {
@@ -54,7 +56,7 @@ static char *string_end(char *opening)
 /* Blanks out comments. Returns NULL, or what is wrong at *where. */
 static const char *prepare(char *text, const char **where)
 {
-    const char *outer_brace = NULL;
+    const char *outer_brace = NULL, *equals = NULL;
     int depth = 0;
     for (char *at = text; *at;) {
         *where = at;
@@ -71,9 +73,18 @@ static const char *prepare(char *text, const char **where)
             if (*end != *at)
                 return "this line lacks a closing quote";
             at = end + 1;
+            equals = NULL;
+        } else if (strncmp(at, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0) {
+            at = blank(at, at + strlen(NO_BREAK_SPACE));
+        } else if (isspace((unsigned char)*at)) {
+            at++;
+        } else if (equals && *at != '{' && memchr(equals, '\n', (size_t)(at - equals))) {
+            *where = equals;
+            return "this key has no value";
         } else if (*at == '*' || (unsigned char)*at > 127) {
             return "put a value with '*' or accents in plain double quotes, as in \"n*\"";
         } else {
+            equals = *at == '=' ? at : NULL;
             if (*at == '{' && depth++ == 0)
                 outer_brace = at;
             depth -= *at++ == '}';
@@ -129,6 +140,9 @@ cfg_t *conf_parse(cfg_opt_t *options, char *text, const char *path, struct error
 {
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         text += strlen(BYTE_ORDER_MARK);
+    /* With carriage returns alone, the first comment would take the whole file. */
+    for (char *at = text; (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? ' ' : '\n';
     const char *where;
     const char *fault = prepare(text, &where);
     if (fault) {

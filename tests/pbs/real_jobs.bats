@@ -175,7 +175,7 @@ needs_ssh() {
         submit "pbsdsh -- /bin/sh -c '$BUSY'; touch busy$force; sleep 100" "${TWO_NODES[@]}" -l profile=hotspots
         await test -e "busy$force"
         as_user qdel $force "$JOB"
-        await has_results 2>/dev/null
+        await test -e "$RESULTS/report.html"
         finish
         is_on_two_hosts
     done
@@ -201,6 +201,7 @@ needs_ssh() {
 
 @test "real PBS: a job submitted from a profiled one inherits nothing" {
     run_job 'qsub -V -o inner -e inner.err -- /usr/bin/env >id' -l profile=hotspots
+    [[ -s id ]] || skip "this PBS takes no job from its nodes"
     await has_left "$(<id)"
     grep -q ^PBS_JOBID inner
     run ! grep -e ^LD_PRELOAD -e ^RANKPROF_ <(grep -v ^RANKPROF_PBS inner)
