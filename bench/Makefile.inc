@@ -22,3 +22,8 @@ BENCH_PARTS += bench-reducer
 .PHONY: bench-reducer
 bench-reducer: install bench/multiply tests/reducer/stage
 	python3 $(srcdir)/bench/reducer.py . $(bindir) $(ONLY)
+
+BENCH_PARTS += bench-jobs
+.PHONY: bench-jobs
+bench-jobs: all
+	python3 $(srcdir)/bench/jobs.py .

@@ -96,7 +96,7 @@ const struct command doctor_command = {
     .usage = "[OPTION...]",
     .help =
         "Checks the installed files, the scheduler's plugin or hooks, the policy, the spool, the archive,\n"
-        "perf events and a test sample. It changes nothing, and exits with 1 if it finds a fault.\n"
+        "perf events and a test sample. It mends nothing itself, and exits with 1 if it finds a fault.\n"
         "\n"
         "  -w, --nodes LIST      also on these nodes, such as n[01-16] or all, by a one-core job on each\n"
         "  -p, --partition NAME  or --queue: for those jobs; alone, it means all its nodes\n"

@@ -220,6 +220,8 @@ static void search_records(const struct policy *policy, uid_t only, struct searc
 
 static int search_archive(const struct policy *policy, uid_t only, struct search *search, struct error *error)
 {
+    /* A record comes first, since it is found even when the archive has been moved. */
+    search_records(policy, only, search);
     struct archive_jobs all;
     if (archive_read(policy, only, 0, &all, error))
         return -1;
@@ -227,7 +229,6 @@ static int search_archive(const struct policy *policy, uid_t only, struct search
         if (strcmp(all.jobs[i].id, search->id) == 0)
             note_claim(search, all.jobs[i].uid, all.jobs[i].results);
     archive_jobs_free(&all);
-    search_records(policy, only, search);
     return 0;
 }
 

@@ -149,16 +149,19 @@ cfg_t *conf_parse(cfg_opt_t *options, char *text, const char *path, struct error
         error_set(error, "%s:%d: %s", path, line_of(text, where), fault);
         return NULL;
     }
-    error_set(error, "cannot parse %s", path);
     cfg_t *file = cfg_init(options, CFGF_NOCASE);
-    if (!file)
+    if (!file) {
+        error_errno(error, "cannot parse %s", path);
         return NULL;
+    }
     current.path = path;
     current.error = error;
     current.reported = false;
     cfg_set_error_function(file, report);
     if (cfg_parse_buf(file, text) == CFG_SUCCESS && !current.reported)
         return file;
+    if (!current.reported)
+        error_set(error, "cannot parse %s", path);
     cfg_free(file);
     return NULL;
 }
