@@ -38,6 +38,7 @@ include tests/collector/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/reducer/Makefile.inc
 include tests/unit/Makefile.inc
+include tests/viewer/Makefile.inc
 
 .PHONY: test-programs print-lint-flags
 test-programs: $(check_PROGRAMS)

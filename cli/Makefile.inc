@@ -4,6 +4,8 @@ rankprof_SOURCES += cli/opened.c cli/opened.h
 
 # The subcommands, one a line: rankprof_SOURCES += cli/NAME.c
 rankprof_SOURCES += cli/report.c
+rankprof_SOURCES += cli/diff.c
+rankprof_SOURCES += cli/export.c
 rankprof_SOURCES += cli/run.c cli/context.h
 rankprof_SOURCES += cli/reduce.c
 rankprof_SOURCES += cli/resolve.c

@@ -43,6 +43,8 @@ int cli_run(const struct command *command, int argc, char **argv);
 
 /* The subcommands, one a line: extern const struct command NAME_command; */
 extern const struct command report_command;
+extern const struct command diff_command;
+extern const struct command export_command;
 extern const struct command jobs_command;
 extern const struct command job_command;
 extern const struct command profile_run_command;

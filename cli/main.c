@@ -11,6 +11,8 @@ static const struct command *const commands[] = {
     /* For users */
     &profile_run_command,
     &report_command,
+    &diff_command,
+    &export_command,
     &resolve_command,
     &reduce_command,
     &jobs_command,

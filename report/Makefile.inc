@@ -5,6 +5,16 @@ report_libreport_a_SOURCES = \
 	report/analysed.h \
 	report/array.c report/array.h \
 	report/choice.c report/choice.h \
+	report/diff/comparison.c report/diff/comparison.h \
+	report/diff/judge.c \
+	report/diff/match.c report/diff/match.h \
+	report/diff/summary.c \
+	report/diff/tables.c report/diff/tables.h \
+	report/export/callgrind.c \
+	report/export/export.c report/export/export.h \
+	report/export/folded.c \
+	report/export/pprof.c \
+	report/export/protobuf.c report/export/protobuf.h \
 	report/filters.c report/filters.h \
 	report/findings/blocked.c \
 	report/findings/finder.c report/findings/finder.h \

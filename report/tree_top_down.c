@@ -20,12 +20,9 @@ bool *tree_start_frames(struct scope *scope)
     bool *skipped = POOL_NEW(scope->pool, bool, profile->context_count);
     for (uint32_t i = 0; scope->query.for_people && i < profile->context_count; i++) {
         uint32_t parent = profile->contexts[i].parent;
-        const struct profile_function *function = function_of(profile, i);
         if ((parent != PROFILE_NONE && !skipped[parent]) || scope->exclusive[i] > 0)
             continue;
-        skipped[i] = is_start_frame(profile, function) ||
-                     (function->kind == FUNCTION_UNNAMED &&
-                      (parent == PROFILE_NONE || is_system_module(profile, function->module)));
+        skipped[i] = is_start_context(profile, i);
     }
     return skipped;
 }

@@ -194,6 +194,14 @@ bool is_start_frame(const struct profile *profile, const struct profile_function
             matches_any(start_frames, function->name + strspn(function->name, "_")));
 }
 
+bool is_start_context(const struct profile *profile, uint32_t context)
+{
+    const struct profile_function *function = function_of(profile, context);
+    return is_start_frame(profile, function) ||
+           (function->kind == FUNCTION_UNNAMED && (profile->contexts[context].parent == PROFILE_NONE ||
+                                                   is_system_module(profile, function->module)));
+}
+
 const char *module_name(const struct profile *profile, const struct profile_function *function)
 {
     return function->module == PROFILE_NONE ? "" : profile->modules[function->module].name;

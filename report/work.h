@@ -37,6 +37,9 @@ const char *called_name(const struct profile_function *function);
 /* For the frames of the C library that are under every stack. */
 bool is_start_frame(const struct profile *profile, const struct profile_function *function);
 
+/* Of a context that has only such frames above it: whether it is one too, or a nameless stand-in for one. */
+bool is_start_context(const struct profile *profile, uint32_t context);
+
 /* "" for a function that has no module. */
 const char *module_name(const struct profile *profile, const struct profile_function *function);
 

@@ -11,7 +11,7 @@ report_libreport_a_SOURCES += \
 # The modules are joined into one by dropping their imports, so each comes after those that it imports, and no
 # two declare the same name.
 PAGE_JS = $(addprefix $(srcdir)/report/html/page/,units.js dom.js data.js tooltip.js chart.js heat.js \
-	spread.js source.js inspector.js flame.js grid.js trees.js ranks.js summary.js header.js main.js)
+	spread.js source.js calls.js inspector.js flame.js grid.js trees.js ranks.js summary.js header.js main.js)
 PAGE_CSS = $(addprefix $(srcdir)/report/html/page/,theme.css page.css summary.css chart.css flame.css \
 	grid.css inspector.css)
 AS_C_BYTES = od -An -v -tx1 | sed "s/ \(..\)/'\\\\x\1',/g"

@@ -16,7 +16,8 @@ static inline size_t band_size(const struct bands *bands, size_t band)
     return MIN(bands->width, bands->rank_count - band * bands->width);
 }
 
-/* "bins", and "heat" with a row for each band and bin: thousandths of the band's cores, by activity. */
+/* "bins", and "heat" with a row for each band and bin: thousandths of the band's cores, by activity. One more
+ * band stands for all. */
 int heat_attach(const struct summary *summary, const struct bands *bands, struct table *record);
 
 /* "charted", and "spread" with a row for each charted function and band. */

@@ -11,7 +11,7 @@ struct heat {
     const struct bands *bands;
     uint32_t shift;
     uint64_t first, count;             /* in bins since the epoch */
-    double (*seconds)[ACTIVITY_COUNT]; /* for each band and bin */
+    double (*seconds)[ACTIVITY_COUNT]; /* for each band and bin, and then for all bands */
 };
 
 static void add_rank(void *argument, size_t index, const struct profile_details *details)
@@ -22,6 +22,7 @@ static void add_rank(void *argument, size_t index, const struct profile_details 
         const struct profile_bin *bin = &details->bins[i];
         uint64_t column = MIN(MAX(bin->start >> heat->shift, heat->first) - heat->first, heat->count - 1);
         heat->seconds[row + column][bin->activity] += to_seconds(bin->cpu_time);
+        heat->seconds[heat->bands->count * heat->count + column][bin->activity] += to_seconds(bin->cpu_time);
     }
 }
 
@@ -36,12 +37,26 @@ static struct table *bins_table(struct pool *pool, const struct usage *usage, co
     return table;
 }
 
-static void put_band(struct table *table, const struct table *bins, const struct usage *usage,
-                     const struct heat *heat, size_t band)
+/* Ranks that must share their node's cores have a part of them each, so idle time is as the summary has it.
+ */
+static const double *cores_of_bands(const struct summary *summary, const struct bands *bands)
 {
-    double cores = 0;
-    for (size_t i = 0; i < band_size(heat->bands, band); i++)
-        cores += usage->ranks[band * heat->bands->width + i].cores;
+    const struct usage *usage = summary->usage;
+    double *cores = POOL_NEW(summary->pool, double, bands->count);
+    for (const struct node_usage *node = usage->nodes; node < usage->nodes + usage->node_count; node++) {
+        double wanted = 0;
+        for (size_t i = 0; i < node->member_count; i++)
+            wanted += usage->ranks[node->members[i]].cores;
+        for (size_t i = 0; i < node->member_count; i++)
+            cores[node->members[i] / bands->width] +=
+                usage->ranks[node->members[i]].cores * (node->cores / wanted);
+    }
+    return cores;
+}
+
+static void put_row(struct table *table, const struct table *bins, const struct heat *heat, size_t band,
+                    double cores)
+{
     for (size_t bin = 0; bin < heat->count; bin++) {
         const double *seconds = heat->seconds[band * heat->count + bin];
         double width = table_number_at(bins, bin, "end") - table_number_at(bins, bin, "start");
@@ -64,14 +79,16 @@ int heat_attach(const struct summary *summary, const struct bands *bands, struct
         heat.shift++;
     heat.first = usage->start >> heat.shift;
     heat.count = (end >> heat.shift) - heat.first + 1;
-    heat.seconds = pool_array(summary->pool, bands->count * heat.count, sizeof *heat.seconds);
+    heat.seconds = pool_array(summary->pool, (bands->count + 1) * heat.count, sizeof *heat.seconds);
     if (scope_each_rank(summary->scope, READ_BINS, add_rank, &heat) < 0)
         return -1;
 
     struct table *bins = bins_table(summary->pool, usage, &heat),
                  *table = table_create(summary->pool, "heat", columns);
+    const double *cores = cores_of_bands(summary, bands);
     for (size_t band = 0; band < bands->count; band++)
-        put_band(table, bins, usage, &heat, band);
+        put_row(table, bins, &heat, band, cores[band]);
+    put_row(table, bins, &heat, bands->count, usage->cores);
     table_attach(record, bins);
     table_attach(record, table);
     return 0;

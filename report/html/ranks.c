@@ -13,19 +13,17 @@
 
 static struct table *bands_table(const struct summary *summary, const struct bands *bands)
 {
-    static const struct column columns[] = {{"first", UNIT_INDEX},        {"last", UNIT_INDEX},
-                                            {"size", UNIT_COUNT},         {"host", UNIT_TEXT},
-                                            {"last_host", UNIT_TEXT},     {"cores", UNIT_COUNT},
-                                            {"useful", UNIT_SECONDS},     {"useful_min", UNIT_SECONDS},
-                                            {"useful_max", UNIT_SECONDS}, {0}};
+    static const struct column columns[] = {
+        {"first", UNIT_INDEX},        {"last", UNIT_INDEX},         {"size", UNIT_COUNT},
+        {"host", UNIT_TEXT},          {"last_host", UNIT_TEXT},     {"useful", UNIT_SECONDS},
+        {"useful_min", UNIT_SECONDS}, {"useful_max", UNIT_SECONDS}, {0}};
     const struct scope *scope = summary->scope;
     struct table *table = table_create(summary->pool, "bands", columns);
     for (size_t band = 0; band < bands->count; band++) {
         size_t first = band * bands->width, size = band_size(bands, band);
-        double cores = 0, sum = 0, least = INFINITY, most = 0;
+        double sum = 0, least = INFINITY, most = 0;
         for (const struct rank_usage *rank = &summary->usage->ranks[first];
              rank < &summary->usage->ranks[first + size]; rank++) {
-            cores += rank->cores;
             sum += rank->useful;
             least = fmin(least, rank->useful);
             most = fmax(most, rank->useful);
@@ -35,7 +33,6 @@ static struct table *bands_table(const struct summary *summary, const struct ban
         table_number(table, size);
         table_text(table, scope->profile->nodes[scope->ranks[first]->node].name);
         table_text(table, scope->profile->nodes[scope->ranks[first + size - 1]->node].name);
-        table_number(table, cores);
         table_number(table, sum / size);
         table_number(table, least);
         table_number(table, most);

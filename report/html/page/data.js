@@ -42,7 +42,6 @@
  * @property {number} first
  * @property {number} last
  * @property {number} size
- * @property {number} cores
  * @property {string} host
  * @property {string} last_host
  * @property {number} useful
@@ -234,7 +233,8 @@ export function readStep(json) {
         ranks: rowsOf(tables.ranks),
         bands: /** @type {Band[]} */ (rowsOf(tables.bands)),
         bins: rowsOf(tables.bins),
-        /** @type {Record<string, number[]>} Thousandths of a band's cores, for each kind of work, band and bin. */
+        /** @type {Record<string, number[]>} Thousandths of a band's cores, for each kind of work, band and bin.
+         * One more band stands for all. */
         heat: tables.heat,
         /** @type {number[]} */
         charted: tables.charted.function,

@@ -76,6 +76,14 @@ export function card(title, ...children) {
     return make("section", { class: "card", "aria-label": title }, make("h2", {}, title), ...children);
 }
 
+/**
+ * Plain text when there is nowhere to go.
+ * @param {string} text
+ * @param {(() => void) | undefined} click
+ */
+export const link = (text, click) =>
+    click ? make("button", { class: "link name", title: text, click }, text) : text;
+
 /** @param {...Child} children */
 export const aside = (...children) => make("p", { class: "aside" }, ...children);
 

@@ -18,9 +18,21 @@ import { sayMany, saySeconds, sayTenths } from "./units.js";
  */
 
 const FRAME_HEIGHT = 22;
+const CHARACTER_WIDTH = 6.8;
 /** As shares of the width. Narrower frames are drawn on zooming in. */
 const NARROWEST_FRAME = 0.001;
-const NARROWEST_LABEL = 0.015;
+const NARROWEST_LABEL = 0.022;
+
+/**
+ * A name that is too long loses its outer namespaces first, as its end tells the most.
+ * @param {string} label
+ * @param {number} pixels
+ */
+function fitLabel(label, pixels) {
+    const parts = label.replace(/<.*>/, (inner) => inner.replaceAll("::", "\0")).split("::");
+    while (parts.length > 1 && parts.join("::").length * CHARACTER_WIDTH > pixels) parts.shift();
+    return parts.join("::").replaceAll("\0", "::");
+}
 
 /**
  * @param {Frame} frame
@@ -168,7 +180,12 @@ export function makeFlameGraph(step, choose) {
                 click: (event) => (event.detail > 1 ? zoom(frame) : select(frame)),
             },
             width >= NARROWEST_LABEL &&
-                make("span", {}, frame.label, make("small", {}, sayTenths(frame.time / step.total))),
+                make(
+                    "span",
+                    {},
+                    fitLabel(frame.label, width * innerWidth),
+                    make("small", {}, sayTenths(frame.time / step.total)),
+                ),
         );
         drawn.set(frame, box);
     }

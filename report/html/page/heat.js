@@ -5,10 +5,12 @@ import { KIND_TITLES, aside, cssPercent, legend, make } from "./dom.js";
 import { sayCount, saySeconds, sayShare } from "./units.js";
 
 /** @typedef {import("./data.js").Step} HeatStep */
+/** @typedef {(top: number, rows: number, colour: string) => void} Paint */
 
 const HEAT_KINDS = ["compute", "mpi", "openmp"];
 const CANVAS_WIDTH = 2048;
-const TIMELINE_HEIGHT = 200;
+const TALL_ROW = 110;
+const STACKED_ROWS_MAX = 16;
 
 /**
  * The shares of a band's cores in a bin, for each of HEAT_KINDS.
@@ -18,19 +20,6 @@ const TIMELINE_HEIGHT = 200;
  */
 const sharesAt = (step, band, bin) =>
     HEAT_KINDS.map((kind) => step.heat[kind][band * step.bins.length + bin] / 1000);
-
-/**
- * @param {HeatStep} step
- * @param {number} bin
- */
-function sharesOfAll(step, bin) {
-    const cores = sumOf(step.bands, (band) => band.cores);
-    const shares = HEAT_KINDS.map(() => 0);
-    step.bands.forEach((band, i) =>
-        sharesAt(step, i, bin).forEach((share, k) => (shares[k] += (share * band.cores) / cores)),
-    );
-    return shares;
-}
 
 /**
  * @param {HeatStep} step
@@ -58,7 +47,7 @@ function heatColours() {
 /**
  * @param {number} height
  * @param {number[]} edges
- * @param {(bin: number, paint: (top: number, rows: number, colour: string) => void) => void} paintBin
+ * @param {(bin: number, paint: Paint) => void} paintBin
  */
 function binCanvas(height, edges, paintBin) {
     const canvas = make("canvas", { width: CANVAS_WIDTH, height });
@@ -76,38 +65,59 @@ function binCanvas(height, edges, paintBin) {
 /** @param {HeatStep} step */
 const binEdges = (step) => [...step.bins.map((bin) => bin.start / (step.summary.elapsed || 1)), 1];
 
+/**
+ * Shares as bars on top of each other, in a row of TALL_ROW pixels.
+ * @param {number[]} shares
+ * @param {number} row
+ * @param {number[][]} colours
+ * @param {Paint} paint
+ */
+function paintStacked(shares, row, colours, paint) {
+    let below = 0;
+    shares.forEach((share, k) => {
+        below += share;
+        paint(TALL_ROW * (row + 1 - Math.min(below, 1)), TALL_ROW * share, `rgb(${colours[k]})`);
+    });
+}
+
+/**
+ * Shares as one mixed colour, in a row of one pixel.
+ * @type {typeof paintStacked}
+ */
+function paintMixed(shares, row, colours, paint) {
+    const busy = sumOf(shares, Number);
+    const mixed = [0, 1, 2].map(
+        (i) => shares.reduce((sum, share, k) => sum + share * colours[k][i], 0) / busy,
+    );
+    if (busy) paint(row, 1, `rgba(${mixed.map(Math.round)},${busy})`);
+}
+
 /** @param {HeatStep} step */
 function timelinePlot(step) {
-    const [edges, colours] = [binEdges(step), heatColours()];
-    const canvas = binCanvas(TIMELINE_HEIGHT, edges, (bin, paint) => {
-        let below = 0;
-        sharesOfAll(step, bin).forEach((share, k) => {
-            below += share;
-            paint(TIMELINE_HEIGHT * (1 - below), TIMELINE_HEIGHT * share, `rgb(${colours[k]})`);
-        });
-    });
+    const [edges, colours, all] = [binEdges(step), heatColours(), step.bands.length];
+    const canvas = binCanvas(TALL_ROW, edges, (bin, paint) =>
+        paintStacked(sharesAt(step, all, bin), 0, colours, paint),
+    );
     /** @type {import("./chart.js").Cells["describe"]} */
-    const describe = (bin) => ["All ranks", describeBin(step, bin, sharesOfAll(step, bin))];
+    const describe = (bin) => ["All ranks", describeBin(step, bin, sharesAt(step, all, bin))];
     return plot("What all cores did over time", { edges, rows: 1, describe }, [canvas]);
 }
 
 /** @param {HeatStep} step */
 function heatPlot(step) {
-    const [edges, colours] = [binEdges(step), heatColours()];
-    const canvas = binCanvas(step.bands.length, edges, (bin, paint) => {
-        for (let band = 0; band < step.bands.length; band++) {
-            const [a, b, c] = sharesAt(step, band, bin);
-            const mix = (/** @type {number} */ i) =>
-                Math.round((a * colours[0][i] + b * colours[1][i] + c * colours[2][i]) / (a + b + c));
-            if (a + b + c > 0) paint(band, 1, `rgba(${mix(0)},${mix(1)},${mix(2)},${a + b + c})`);
-        }
+    const [edges, colours, rows] = [binEdges(step), heatColours(), step.bands.length];
+    const stacked = rows <= STACKED_ROWS_MAX;
+    const canvas = binCanvas(stacked ? rows * TALL_ROW : rows, edges, (bin, paint) => {
+        for (let band = 0; band < rows; band++)
+            (stacked ? paintStacked : paintMixed)(sharesAt(step, band, bin), band, colours, paint);
     });
+    const rules = stacked ? [make("div", { class: "rules", style: `--rows:${rows}` })] : [];
     /** @type {import("./chart.js").Cells["describe"]} */
     const describe = (bin, band) => [
         sayBand(step.bands[band]),
         describeBin(step, bin, sharesAt(step, band, bin)),
     ];
-    return plot("What each rank did over time", { edges, rows: step.bands.length, describe }, [canvas]);
+    return plot("What each rank did over time", { edges, rows, describe }, [canvas, ...rules]);
 }
 
 /** @param {HeatStep} step */
@@ -139,12 +149,9 @@ function usefulPlot(step) {
  */
 export function heatMap(step, tallest) {
     const { bands } = step;
-    const height = Math.min(tallest, 26 * bands.length);
+    const height = Math.min(tallest, 34 * bands.length);
     const top = [
-        axis("y", [
-            { at: 0.1, text: "100%" },
-            { at: 0.9, text: "0" },
-        ]),
+        axis("y", [{ at: 0.5, text: step.summary.ranks > 1 ? "All" : "Cores" }]),
         timelinePlot(step),
     ];
     const time = axis("x", timeTicks(step.summary.elapsed, 10));

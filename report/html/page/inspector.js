@@ -1,33 +1,93 @@
 // The panel under the views of the code, which tells of the chosen function.
+import { callsPane } from "./calls.js";
 import { fill, make, swatch } from "./dom.js";
-import { scrollToCurrentLine, sourcePane } from "./source.js";
+import { placeToShow, scrollToCurrentLine, sourcePane, sourceTitle } from "./source.js";
 import { spreadPane } from "./spread.js";
 import { sayPlace, saySeconds, sayTenths } from "./units.js";
 
-/** @param {import("./data.js").Step} step */
-export function makeInspector(step) {
-    const element = make("section", { class: "inspector", "aria-label": "Chosen function" });
+/**
+ * @typedef {object} PaneSide One of the things between which a pane can switch.
+ * @property {string} name on its button
+ * @property {import("./dom.js").Child} title
+ * @property {() => import("./dom.js").Child[]} draw
+ */
+
+/**
+ * @param {PaneSide[]} sides
+ * @param {number} first
+ * @param {(index: number) => void} remember
+ */
+function switchedPane(sides, first, remember) {
+    const title = make("h3");
+    const body = make("div", { class: "pane-body" });
+    const buttons = sides.map(({ name }, i) =>
+        make(
+            "button",
+            {
+                click: () => {
+                    remember(i);
+                    showSide(i);
+                },
+            },
+            name,
+        ),
+    );
+    /** @param {number} shown */
+    function showSide(shown) {
+        buttons.forEach((button, i) => button.setAttribute("aria-pressed", String(i === shown)));
+        fill(title, [sides[shown].title]);
+        scrollToCurrentLine(fill(body, sides[shown].draw()));
+    }
+    showSide(first);
+    return make(
+        "div",
+        { class: "pane" },
+        make("header", {}, title, make("span", { class: "switch" }, ...buttons)),
+        body,
+    );
+}
+
+/**
+ * @param {import("./data.js").Step} step
+ * @param {(choice: import("./data.js").Choice) => void} choose
+ */
+export function makeInspector(step, choose) {
+    const element = make("section", { class: "inspector", "aria-label": "Chosen function", tabindex: -1 });
+    let rankSide = 0;
+    let prefersCalls = false;
 
     /** @param {import("./data.js").Routine} routine */
     function ranksPane(routine) {
-        const body = make("div", { class: "pane-body" });
-        /** @type {import("./data.js").Side[]} */
-        const sides = ["inclusive", "exclusive"];
-        const buttons = sides.map((side, i) =>
-            make("button", { click: () => showSide(side) }, ["Total", "Self"][i]),
-        );
-        /** @param {import("./data.js").Side} shown */
-        function showSide(shown) {
-            buttons.forEach((button, i) => button.setAttribute("aria-pressed", String(sides[i] === shown)));
-            fill(body, spreadPane(step, routine, shown));
+        const title = "Over ranks, from all callers";
+        const sides = [
+            { name: "Total", title, draw: () => spreadPane(step, routine, "inclusive") },
+            { name: "Self", title, draw: () => spreadPane(step, routine, "exclusive") },
+        ];
+        return switchedPane(sides, rankSide, (index) => (rankSide = index));
+    }
+
+    /** @param {import("./data.js").Choice} choice */
+    function codePane(choice) {
+        const shown = placeToShow(step, choice);
+        /** @param {import("./data.js").Choice} next */
+        function follow(next) {
+            prefersCalls = true;
+            choose(next);
+            element.focus();
         }
-        showSide("inclusive");
-        return make(
-            "div",
-            { class: "pane" },
-            make("h3", {}, "Over ranks, from all callers", make("span", { class: "switch" }, ...buttons)),
-            body,
-        );
+        const sides = [
+            {
+                name: "Source",
+                title: sourceTitle(shown),
+                draw: () => [sourcePane(step, choice.routine, shown)],
+            },
+            {
+                name: "Calls",
+                title: "Callers and callees",
+                draw: () => [callsPane(step, choice.routine, follow)],
+            },
+        ];
+        return switchedPane(sides, Number(prefersCalls || !shown), (index) => (prefersCalls = index === 1));
     }
 
     /**
@@ -58,12 +118,13 @@ export function makeInspector(step) {
             amount("Total", routine.inclusive.sum),
             amount("Self", routine.exclusive.sum),
         );
-        const source = make("div", { class: "pane" }, ...sourcePane(step, choice));
-        fill(element, [
-            heading,
-            make("div", { class: "panes" }, step.summary.ranks > 1 && ranksPane(routine), source),
-        ]);
-        scrollToCurrentLine(source);
+        const panes = make(
+            "div",
+            { class: "panes" },
+            step.summary.ranks > 1 && ranksPane(routine),
+            codePane(choice),
+        );
+        scrollToCurrentLine(fill(element, [heading, panes]));
     }
 
     return { element, show };

@@ -68,13 +68,17 @@ const masthead = make("div");
 function openStep(name) {
     const step = readStep(String(stepTexts.get(name)));
     document.title = `${step.summary.program} · rankprof`;
+    document.body.style.setProperty("--rank-digits", String(String(step.bands.at(-1)?.last).length));
     const chooserHadFocus = document.activeElement?.id === "step";
     fill(masthead, [makeHeader(step, stepOpeners)]);
     if (chooserHadFocus) document.getElementById("step")?.focus();
     return {
         name,
         step,
-        inspector: makeInspector(step),
+        inspector: makeInspector(step, (choice) => {
+            chooseRoutine(choice);
+            showView();
+        }),
         /** @type {Map<ViewKind, import("./data.js").CodeView>} */
         views: new Map(),
         choice: /** @type {import("./data.js").Choice | null} */ (null),

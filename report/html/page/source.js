@@ -5,6 +5,7 @@ import { sayPlace, saySeconds, sayTenths } from "./units.js";
 
 /** @typedef {import("./data.js").Step} SourceStep */
 /** @typedef {import("./data.js").Line} SourceLine */
+/** @typedef {{place: import("./data.js").Place, isCall: boolean}} Shown */
 
 const LINES_AROUND = 400;
 
@@ -12,10 +13,13 @@ const LINES_AROUND = 400;
  * A function's hottest line; for one that has none, such as a library's, the nearest call that has a line.
  * @param {SourceStep} step
  * @param {import("./data.js").Choice} choice
- * @returns {{place: import("./data.js").Place, isCall: boolean} | null}
+ * @returns {Shown | null}
  */
-function placeToShow(step, { routine, path, place }) {
-    if (place?.line) return { place, isCall: place.file !== routine.file };
+export function placeToShow(step, { routine, path, place }) {
+    if (place?.line) {
+        const line = step.lines.find((each) => each.file === place.file && each.line === place.line);
+        return { place, isCall: line ? line.function !== routine.id : place.file !== routine.file };
+    }
     const hottest = heaviest(
         step.lines.filter((line) => line.function === routine.id),
         (line) => line.inclusive,
@@ -81,47 +85,44 @@ function sourceRows(step, place) {
         });
 }
 
+/** @param {Shown | null} shown */
+export function sourceTitle(shown) {
+    if (!shown) return "Source";
+    return make(
+        "span",
+        { title: shown.place.file },
+        shown.isCall ? "Called under " : "Source ",
+        make("code", {}, sayPlace(shown.place)),
+    );
+}
+
 /**
  * @param {SourceStep} step
- * @param {import("./data.js").Choice} choice
+ * @param {import("./data.js").Routine} routine
+ * @param {Shown | null} shown
  */
-export function sourcePane(step, choice) {
-    const shown = placeToShow(step, choice);
-    if (!shown) {
-        const { module } = choice.routine;
-        return [
-            make("h3", {}, "Source"),
-            aside(
-                module
-                    ? `No lines are known in ${module}. They come from debug information: build with -g.`
-                    : "This time has no place in the source.",
-            ),
-        ];
-    }
-    const { place, isCall } = shown;
+export function sourcePane(step, { module }, shown) {
+    if (!shown)
+        return aside(
+            module
+                ? `No lines are known in ${module}. They come from debug information: build with -g.`
+                : "This time has no place in the source.",
+        );
     const titles = ["Total", "Self", "Line"].map((title) =>
         make("th", { scope: "col", class: "number" }, title),
     );
-    const about = step.source.has(place.file) ? "" : "The text of this file is not in the page.";
+    const about = step.source.has(shown.place.file) ? "" : "The text of this file is not in the page.";
     const table = make(
         "table",
         {},
         make("thead", {}, make("tr", {}, ...titles, make("td", {}, about))),
-        make("tbody", {}, ...sourceRows(step, place)),
+        make("tbody", {}, ...sourceRows(step, shown.place)),
     );
-    return [
-        make(
-            "h3",
-            { title: place.file },
-            isCall ? "Called under " : "Source ",
-            make("code", {}, sayPlace(place)),
-        ),
-        make("div", { class: "source", tabindex: 0, role: "region", "aria-label": "Source" }, table),
-    ];
+    return make("div", { class: "source", tabindex: 0, role: "region", "aria-label": "Source" }, table);
 }
 
 /**
- * Call it once the pane is on the page.
+ * Has its effect once the pane is on the page.
  * @param {HTMLElement} pane
  */
 export function scrollToCurrentLine(pane) {

@@ -1,6 +1,17 @@
 // The first view: the verdict, and the evidence for it.
 import { whisker } from "./chart.js";
-import { KIND_TITLES, aside, card, cssPercent, legend, make, meter, plainTable, swatch } from "./dom.js";
+import {
+    KIND_TITLES,
+    aside,
+    card,
+    cssPercent,
+    legend,
+    link,
+    make,
+    meter,
+    plainTable,
+    swatch,
+} from "./dom.js";
 import { heatMap } from "./heat.js";
 import { sayBytes, sayCount, sayMany, sayPlace, saySeconds, sayShare, sayTenths } from "./units.js";
 
@@ -10,12 +21,6 @@ import { sayBytes, sayCount, sayMany, sayPlace, saySeconds, sayShare, sayTenths 
  * @property {(choice: import("./data.js").Choice) => void} inspect
  * @property {Map<string, () => void>} steps opens each step that the page has
  */
-
-/**
- * @param {string} text
- * @param {(() => void) | undefined} click
- */
-const link = (text, click) => (click ? make("button", { class: "link", title: text, click }, text) : text);
 
 /** @param {SummaryStep} step */
 function timeSplit({ summary }) {
@@ -84,7 +89,7 @@ function tiles({ summary, facts }) {
             efficiency(
                 "Communication",
                 summary.communication_efficiency,
-                "The greatest time outside MPI, over the elapsed time",
+                "The greatest time outside MPI, over the elapsed time. Idle time counts against it.",
             ),
         efficiency(
             "Thread efficiency",
@@ -230,7 +235,6 @@ function sayPruned({ pruned }) {
 function aboutCard(step) {
     const { summary, facts } = step;
     const entries = [
-        ["Quality", facts.quality],
         ["Pruned", sayPruned(step)],
         ["Command", summary.command],
         ["Profile", summary.profile],
@@ -271,6 +275,7 @@ export function makeSummary(step, links) {
             make("h2", { class: "verdict" }, step.summary.verdict),
             ...timeSplit(step),
             notesList(step),
+            make("p", { class: "aside quality" }, `Quality: ${step.facts.quality}`),
         ),
         tiles(step),
         findingsCard(step, links),

@@ -1,0 +1,2 @@
+check_PROGRAMS += tests/viewer/make_profile
+tests_viewer_make_profile_LDADD = database/libdatabase.a common/libcommon.a $(DATABASE_LIBS)
