@@ -87,12 +87,12 @@ static int resolve(const char *what, const struct reducer_options *options, stru
     return status;
 }
 
-static int check_folders(const char *const *folders, struct error *error)
+static int check_paths(const char *const *paths, int flags, struct error *error)
 {
-    for (; *folders; folders++) {
-        int fd = open(*folders, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (; *paths; paths++) {
+        int fd = open(*paths, flags | O_RDONLY | O_NONBLOCK | O_CLOEXEC);
         if (fd < 0)
-            return error_errno(error, "cannot read the folder %s", *folders);
+            return error_errno(error, "cannot read the folder %s", *paths);
         close(fd);
     }
     return 0;
@@ -123,7 +123,7 @@ static int run(int argc, char **argv)
     int status = EXIT_SUCCESS;
     if (argc - optind != 1)
         status = cli_misuse("name one results folder, profile.h5 or job id");
-    else if (check_folders(search_dirs, &error) < 0 || check_folders(source_dirs, &error) < 0 ||
+    else if (check_paths(search_dirs, 0, &error) < 0 || check_paths(source_dirs, O_DIRECTORY, &error) < 0 ||
              resolve(argv[optind], &options, &error) < 0)
         status = cli_fail(&error);
     free(search_dirs);
@@ -139,7 +139,8 @@ const struct command resolve_command = {
             "profile.h5 and reports. WHAT is a results folder, a profile.h5 or a job id. Files of another\n"
             "build are refused, and no name or source that the profile holds is lost. If DEBUGINFOD_URLS is\n"
             "set, those servers are asked too.\n\n"
-            "  --search-dir=DIR  look for unstripped binaries and debug files in and below DIR\n"
+            "  --search-dir=DIR  look for unstripped binaries and debug files in and below DIR; a file will "
+            "do too\n"
             "  --source-dir=DIR  DIR is where the source tree, or a folder of it, is now\n\n"
             "Examples:\n"
             "  rankprof resolve rankprof-4711 --search-dir ~/app/build\n"

@@ -1,6 +1,7 @@
 noinst_LIBRARIES += database/libdatabase.a
 database_libdatabase_a_SOURCES = \
 	database/additions.c database/additions.h \
+	database/background.h \
 	database/builder.c database/builder.h \
 	database/check.c database/check.h \
 	database/chunk.c database/chunk.h \
@@ -12,6 +13,7 @@ database_libdatabase_a_SOURCES = \
 	database/ready.c database/ready.h \
 	database/rollup.c database/rollup.h \
 	database/schema.c database/schema.h \
+	database/sink.c database/sink.h \
 	database/spread.c database/spread.h \
 	database/table_reader.c database/table_reader.h \
 	database/table_writer.c database/table_writer.h \

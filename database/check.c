@@ -1,5 +1,6 @@
 #include "database/check.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -21,13 +22,25 @@ static bool column_holds(const struct profile *profile, enum table_id id, const 
     return true;
 }
 
+/* Each is a sum of amounts, or less. */
+static bool figures_hold(const struct column *column, const char *rows, size_t row_size, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        double figure = *(const double *)(rows + i * row_size + column->offset);
+        if (isnan(figure) ? !column->optional : figure < 0 || figure > 0x1p96)
+            return false;
+    }
+    return true;
+}
+
 int check_rows(const struct profile *profile, unsigned loaded, enum table_id id, const void *rows,
                size_t count, struct error *error)
 {
     for (size_t i = 0; i < schema[id].column_count; i++) {
         const struct column *column = &schema[id].columns[i];
         bool bounded = column->type == COLUMN_ROW ? loaded & TABLE_BIT(column->target) : column->limit;
-        if (bounded && !column_holds(profile, id, column, rows, count))
+        if ((bounded && !column_holds(profile, id, column, rows, count)) ||
+            (column->type == COLUMN_DOUBLE && !figures_hold(column, rows, schema[id].row_size, count)))
             return error_set(error, "/%s/%s is out of range", schema[id].name, column->name);
     }
     return 0;

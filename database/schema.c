@@ -193,9 +193,13 @@ static const struct column busy[] = {PLAIN(cores), TIME(elapsed)};
 #define READY_KEY(label, table)                                                                              \
     ROW(step, TABLE_STEPS), ROW(metric, TABLE_METRICS), ROW_AS(label, place, table, false)
 #define FIGURE(side, figure, in) AS(#side "_" #figure, tally.side.figure, in)
+#define CV(side)                                                                                             \
+    {                                                                                                        \
+#side "_cv", offsetof(RECORD, tally.side.cv), .type = COLUMN_DOUBLE, .optional = true                \
+    }
 #define STATISTIC(side)                                                                                      \
     FIGURE(side, sum, METRIC_UNIT), FIGURE(side, mean, METRIC_UNIT), FIGURE(side, stddev, METRIC_UNIT),      \
-        FIGURE(side, cv, NULL), FIGURE(side, min, METRIC_UNIT), FIGURE(side, max, METRIC_UNIT),              \
+        CV(side), FIGURE(side, min, METRIC_UNIT), FIGURE(side, max, METRIC_UNIT),                            \
         FIGURE(side, min_rank, NULL), FIGURE(side, max_rank, NULL)
 static const struct column ready_contexts[] = {
     READY_KEY("context", TABLE_CONTEXTS),

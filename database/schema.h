@@ -47,7 +47,7 @@ struct column {
     enum column_type type;
     enum table_id target; /* of a COLUMN_ROW; in its own table, it is an earlier row */
     uint32_t limit;       /* if not 0, a COLUMN_U32 is below it */
-    bool optional;        /* a COLUMN_ROW may be PROFILE_NONE */
+    bool optional;        /* a COLUMN_ROW may be PROFILE_NONE, and a COLUMN_DOUBLE NAN */
 };
 
 struct table {

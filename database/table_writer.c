@@ -11,7 +11,6 @@
 #define CHUNK_BYTES (128 << 10)
 /* A column up to this size lies in its dataset's header, which has a checksum too. */
 #define COMPACT_BYTES 512
-#define LINKS_IN_HEADER 64
 
 struct column_writer {
     const struct column *column;
@@ -27,30 +26,6 @@ struct table_writer {
     hid_t group;
     struct column_writer columns[];
 };
-
-void sink_check(struct sink *sink, int64_t result)
-{
-    if (result < 0 && !sink->failure)
-        sink->failure = errno ? errno : EIO;
-}
-
-/* With no times in it, equal profiles are equal files. */
-static hid_t timeless_properties(hid_t class)
-{
-    hid_t properties = H5Pcreate(class);
-    H5Pset_obj_track_times(properties, false);
-    return properties;
-}
-
-hid_t sink_create_group(struct sink *sink, const char *name)
-{
-    hid_t properties = timeless_properties(H5P_GROUP_CREATE);
-    H5Pset_link_phase_change(properties, LINKS_IN_HEADER, LINKS_IN_HEADER);
-    hid_t group = H5Gcreate2(sink->file, name, H5P_DEFAULT, properties, H5P_DEFAULT);
-    sink_check(sink, group);
-    H5Pclose(properties);
-    return group;
-}
 
 /* Closes the properties. */
 static void create_dataset(struct table_writer *writer, struct column_writer *out, hid_t properties,
@@ -71,7 +46,7 @@ static void create_dataset(struct table_writer *writer, struct column_writer *ou
 
 static void create_chunked(struct table_writer *writer, struct column_writer *out, hsize_t most_rows)
 {
-    hid_t properties = timeless_properties(H5P_DATASET_CREATE);
+    hid_t properties = sink_properties(H5P_DATASET_CREATE);
     hsize_t chunk_rows = out->chunk_rows;
     H5Pset_chunk(properties, 1, &chunk_rows);
     if (hdf_shuffle_width(out->column->type, out->width) > 1)
@@ -82,7 +57,7 @@ static void create_chunked(struct table_writer *writer, struct column_writer *ou
 
 static void write_compact(struct table_writer *writer, struct column_writer *out)
 {
-    hid_t properties = timeless_properties(H5P_DATASET_CREATE);
+    hid_t properties = sink_properties(H5P_DATASET_CREATE);
     H5Pset_layout(properties, H5D_COMPACT);
     create_dataset(writer, out, properties, out->filled);
     hid_t type = hdf_type(out->column->type, out->width);
@@ -93,22 +68,19 @@ static void write_compact(struct table_writer *writer, struct column_writer *out
 
 static void write_chunk(struct table_writer *writer, struct column_writer *out)
 {
-    struct sink *sink = writer->sink;
-    hsize_t first = out->written, end = first + out->filled;
-    size_t size = out->chunk_rows * out->width, packed_size;
+    size_t size = out->chunk_rows * out->width, end = out->written + out->filled;
     memset(out->chunk + out->filled * out->width, 0, size - out->filled * out->width);
-    void *packed = chunk_pack(&sink->codec, out->chunk, size,
-                              hdf_shuffle_width(out->column->type, out->width), &packed_size);
-    if (first)
-        sink_check(sink, H5Dset_extent(out->dataset, &end));
-    sink_check(sink, H5Dwrite_chunk(out->dataset, H5P_DEFAULT, 0, &first, packed_size, packed));
-    free(packed);
+    sink_add_chunk(writer->sink, (struct sink_chunk){out->dataset, out->written, end, out->chunk, size,
+                                                     hdf_shuffle_width(out->column->type, out->width)});
+    out->chunk = NULL;
     out->written = end;
     out->filled = 0;
 }
 
 static void fill(struct column_writer *out, const char *rows, size_t row_size, size_t count)
 {
+    if (!out->chunk)
+        out->chunk = memory_resize(NULL, CHUNK_BYTES, 1);
     char *to = out->chunk + out->filled * out->width;
     if (out->column->type != COLUMN_TEXT) {
         hdf_copy_fields(to, out->width, rows + out->column->offset, row_size, count, out->width);
@@ -176,7 +148,6 @@ static struct table_writer *open_for(struct sink *sink, enum table_id id, const 
         out->width = out->column->type == COLUMN_TEXT ? text_width(out->column, rows, table->row_size, count)
                                                       : schema_field_size(out->column);
         out->chunk_rows = CHUNK_BYTES / out->width;
-        out->chunk = memory_resize(NULL, CHUNK_BYTES, 1);
     }
     return writer;
 }
@@ -198,10 +169,11 @@ void table_writer_close(struct table_writer *writer)
     if (!writer)
         return;
     errno = 0;
+    for (size_t i = 0; i < writer->table->column_count && !writer->sink->failure; i++)
+        finish_column(writer, &writer->columns[i]);
+    sink_flush(writer->sink);
     for (size_t i = 0; i < writer->table->column_count; i++) {
         struct column_writer *out = &writer->columns[i];
-        if (!writer->sink->failure)
-            finish_column(writer, out);
         if (out->dataset > 0)
             sink_check(writer->sink, H5Dclose(out->dataset));
         free(out->chunk);

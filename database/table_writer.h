@@ -1,21 +1,7 @@
-/* Writes a table's rows as one dataset for each column, a chunk at a time. A failure is remembered
- * in the sink, and makes all later writing do nothing. */
+/* Writes a table's rows as one dataset for each column, a chunk at a time. */
 #pragma once
 
-#include "database/chunk.h"
-#include "database/hdf.h"
-
-struct sink {
-    hid_t file;
-    struct chunk_codec codec;
-    int failure; /* an errno, or 0 */
-};
-
-/* Records a failure if an HDF5 call returned one. */
-void sink_check(struct sink *sink, int64_t result);
-
-/* Returns a group for H5Gclose. */
-hid_t sink_create_group(struct sink *sink, const char *name);
+#include "database/sink.h"
 
 /* For tables with no text. */
 struct table_writer *table_writer_open(struct sink *sink, enum table_id id);

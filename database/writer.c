@@ -32,8 +32,7 @@ static int failure(const struct writer *writer, struct error *error)
 static void create_file(struct writer *writer)
 {
     struct sink *sink = &writer->sink;
-    hid_t access = hdf_file_access(), creation = H5Pcreate(H5P_FILE_CREATE);
-    H5Pset_obj_track_times(creation, false);
+    hid_t access = hdf_file_access(), creation = sink_properties(H5P_FILE_CREATE);
     H5Pset_link_phase_change(creation, TABLE_COUNT, TABLE_COUNT);
     errno = 0;
     sink->file = H5Fcreate(writer->temporary, H5F_ACC_TRUNC, creation, access);
@@ -96,10 +95,7 @@ static void close_file(struct writer *writer)
     ready_end(writer->ready);
     for (int detail = 0; detail < DETAIL_COUNT; detail++)
         table_writer_close(writer->details[detail]);
-    errno = 0;
-    if (writer->sink.file > 0)
-        sink_check(&writer->sink, H5Fclose(writer->sink.file));
-    chunk_codec_free(&writer->sink.codec);
+    sink_close(&writer->sink);
 }
 
 /* The group's bits mean something else under another group or without the access list, so the file

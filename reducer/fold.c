@@ -1,13 +1,30 @@
-/* Holds one raw file at a time, so a node's ranks cost no more memory than their distinct call paths. */
+/* Holds a few raw files at a time, so a node's ranks cost no more memory than their distinct call paths.
+ * The next few are read meanwhile. */
 #include <string.h>
 #include <sys/param.h>
 
 #include "common/files.h"
+#include "database/background.h"
 #include "database/writer.h"
 #include "reducer/fold_rank.h"
 #include "reducer/listener.h"
 #include "reducer/names.h"
 #include "reducer/roster.h"
+
+#define BATCH_FILES 16
+/* Contexts and values. */
+#define BATCH_RECORDS 20000
+
+struct batch {
+    int spool_fd;
+    const struct listing *listing;
+    int end; /* in the listing */
+    size_t count;
+    struct read_file {
+        struct raw *raw; /* or NULL */
+        struct error damage;
+    } files[BATCH_FILES];
+};
 
 struct fold {
     const struct reducer_options *options;
@@ -33,17 +50,16 @@ static uint32_t add_step(struct fold *fold, const struct task *task)
     return roster_add_step(&fold->roster, step);
 }
 
-static int fold_file(struct fold *fold, int spool_fd, const char *name, struct error *error)
+static void leave_out(struct fold *fold, struct error *damage)
 {
-    struct error damage;
-    struct raw *raw = raw_read(spool_fd, name, &damage);
-    if (!raw) {
-        error_prefix(&damage, "a raw file was left out");
-        roster_add_note(&fold->roster, fold->host, damage.text);
-        tell_warning(fold->options, "%s", damage.text);
-        fold->skipped++;
-        return 0;
-    }
+    error_prefix(damage, "a raw file was left out");
+    roster_add_note(&fold->roster, fold->host, damage->text);
+    tell_warning(fold->options, "%s", damage->text);
+    fold->skipped++;
+}
+
+static int fold_file(struct fold *fold, const struct raw *raw, struct error *error)
+{
     struct folded_rank folded;
     fold_rank(&folded, raw, &fold->builder);
     folded.rank.node = fold->node;
@@ -51,7 +67,36 @@ static int fold_file(struct fold *fold, int spool_fd, const char *name, struct e
     int status = writer_add_rank(fold->writer, &folded.rank, &folded.details, error);
     roster_add_rank(&fold->roster, &folded.rank, 0);
     folded_rank_free(&folded);
-    raw_free(raw);
+    return status;
+}
+
+static void *read_batch(void *argument)
+{
+    struct batch *batch = argument;
+    size_t records = 0;
+    while (batch->end < batch->listing->count && batch->count < BATCH_FILES && records < BATCH_RECORDS) {
+        const char *name = LISTING_NAME(*batch->listing, batch->end);
+        batch->end++;
+        if (!has_suffix(name, RAW_SUFFIX))
+            continue;
+        struct read_file *file = &batch->files[batch->count++];
+        file->raw = raw_read(batch->spool_fd, name, &file->damage);
+        records += file->raw ? file->raw->context_count + file->raw->value_count : 0;
+    }
+    return NULL;
+}
+
+static int fold_batch(struct fold *fold, struct batch *batch, struct error *error)
+{
+    int status = 0;
+    for (struct read_file *file = batch->files; file < batch->files + batch->count; file++) {
+        if (!file->raw)
+            leave_out(fold, &file->damage);
+        else if (status == 0)
+            status = fold_file(fold, file->raw, error);
+        raw_free(file->raw);
+    }
+    batch->count = 0;
     return status;
 }
 
@@ -60,11 +105,18 @@ static int fold_spool(struct fold *fold, int spool_fd, struct error *error)
     struct listing listing;
     if (listing_read(&listing, spool_fd, ".") < 0)
         return error_errno(error, "cannot list the raw files of %s", fold->host);
+    struct batch batches[2] = {{spool_fd, &listing, .count = 0}, {spool_fd, &listing, .count = 0}};
     int status = 0;
-    for (int i = 0; status == 0 && i < listing.count; i++) {
-        tell_progress(fold->options, "folding raw files", i, listing.count);
-        if (has_suffix(LISTING_NAME(listing, i), RAW_SUFFIX))
-            status = fold_file(fold, spool_fd, LISTING_NAME(listing, i), error);
+    read_batch(&batches[0]);
+    tell_progress(fold->options, "folding raw files", 0, listing.count);
+    for (int turn = 0; batches[turn].count; turn = !turn) {
+        struct background reader = {0};
+        batches[!turn].end = batches[turn].end;
+        if (status == 0 && batches[turn].end < listing.count)
+            background_start(&reader, read_batch, &batches[!turn]);
+        status |= fold_batch(fold, &batches[turn], error);
+        background_wait(&reader);
+        tell_progress(fold->options, "folding raw files", batches[turn].end, listing.count);
     }
     listing_free(&listing);
     return status;

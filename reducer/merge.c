@@ -103,12 +103,14 @@ static int build_model(struct merge *merge, struct attempt *attempt, struct erro
     return status;
 }
 
-/* Node by node, as the parts hold them, however the ranks were dealt out. */
+/* As the parts hold them, however the ranks were dealt out: node by node, and as their raw files are named.
+ * Any other order would unpack a chunk for each rank. */
 static int compare_by_node(const void *first, const void *second, void *argument)
 {
-    const struct profile_rank *ranks = argument;
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return COMPARE(ranks[a].node, ranks[b].node) ?: COMPARE(a, b);
+    const struct profile *profile = argument;
+    const struct profile_rank *a = &profile->ranks[*(const uint32_t *)first];
+    const struct profile_rank *b = &profile->ranks[*(const uint32_t *)second];
+    return COMPARE(a->node, b->node) ?: strverscmp(profile->steps[a->step].key, profile->steps[b->step].key) ?: COMPARE(a, b);
 }
 
 static enum result copy_rank(struct merge *merge, struct attempt *attempt, struct writer *writer,
@@ -128,7 +130,7 @@ static enum result copy_ranks(struct merge *merge, struct attempt *attempt, stru
 {
     struct profile *profile = &attempt->builder.profile;
     uint32_t *order = memory_sequence(profile->rank_count);
-    qsort_r(order, profile->rank_count, sizeof *order, compare_by_node, profile->ranks);
+    qsort_r(order, profile->rank_count, sizeof *order, compare_by_node, profile);
     for (size_t row = 0; row < profile->rank_count; row++)
         merge->inputs.list[attempt->roster.origins[row]].ranks_left++;
     enum result result = DONE;

@@ -49,32 +49,60 @@ static bool is_identifier(char character)
     return isalnum((unsigned char)character) || character == '_';
 }
 
-/* Whether the line has the last word of the function's name, before any parameters. */
-static bool mentions(const char *line, const char *function)
+struct word {
+    const char *text;
+    size_t length;
+};
+
+/* The last two words of a function's name, before any parameters. */
+struct name {
+    struct word scope, own;
+};
+
+static struct name split_name(const char *function)
 {
-    const char *end = function, *word = NULL;
-    size_t length = 0;
+    struct name name = {0};
+    const char *end = function;
     for (int depth = 0; *end && (depth || !strchr("([.", *end) || end == function); end++) {
         depth += (*end == '<') - (*end == '>');
         if (depth || !is_identifier(*end))
             continue;
         if (end == function || !is_identifier(end[-1]))
-            word = end;
-        length = end - word + 1;
+            name = (struct name){name.own, {end, 0}};
+        name.own.length++;
     }
-    for (const char *at = line; word && *at; at++)
-        if (strncasecmp(at, word, length) == 0 && !is_identifier(at[length]) &&
-            (at == line || !is_identifier(at[-1])))
+    return name;
+}
+
+static bool mentions(const char *line, struct word word)
+{
+    for (const char *at = line; word.length && *at; at++)
+        if ((at == line || !is_identifier(at[-1])) && strncasecmp(at, word.text, word.length) == 0 &&
+            !is_identifier(at[word.length]))
             return true;
     return false;
 }
 
-static bool mentions_anywhere(const struct source_file *file, const char *function)
+static bool mentions_anywhere(const struct source_file *file, struct word word)
 {
     for (size_t i = 0; i < file->count; i++)
-        if (mentions(file->lines[i], function))
+        if (mentions(file->lines[i], word))
             return true;
     return false;
+}
+
+static bool can_be_checked(const struct profile_function *function, const char *path)
+{
+    return function->file == path && function->line && !strstr(function->name, "operator") &&
+           !strchr(function->name, '.');
+}
+
+/* A method's recorded line is that of its class's name, which may stand on a line of its own. */
+static bool is_in_place(const struct source_file *file, const struct profile_function *function)
+{
+    struct name name = split_name(function->name);
+    const char *line = function->line <= file->count ? file->lines[function->line - 1] : "";
+    return mentions(line, name.own) || mentions(line, name.scope);
 }
 
 /* Whether the file has the lines that were sampled, and at least half of its functions where the debug
@@ -83,21 +111,21 @@ static bool mentions_anywhere(const struct source_file *file, const char *functi
 static bool fits(const struct source_file *file, const struct profile *profile, const char *path,
                  bool trusted)
 {
-    size_t in_place = 0, misplaced = 0;
     for (size_t i = 0; i < profile->site_count; i++)
         if (profile->sites[i].file == path && profile->sites[i].line > file->count)
             return false;
-    for (const struct profile_function *function = profile->functions;
-         function < profile->functions + profile->function_count; function++) {
-        if (function->file != path || !function->line || strstr(function->name, "operator") ||
-            strchr(function->name, '.'))
-            continue;
-        if (function->line <= file->count && mentions(file->lines[function->line - 1], function->name))
-            in_place++;
-        else
-            misplaced += !trusted || mentions_anywhere(file, function->name);
+    const struct profile_function *function, *end = profile->functions + profile->function_count;
+    size_t checked = 0, in_place = 0, misplaced = 0;
+    for (function = profile->functions; function < end; function++) {
+        checked += can_be_checked(function, path);
+        in_place += can_be_checked(function, path) && is_in_place(file, function);
     }
-    return in_place >= misplaced;
+    if (2 * in_place >= checked || !trusted)
+        return 2 * in_place >= checked;
+    for (function = profile->functions; function < end && misplaced <= in_place; function++)
+        misplaced += can_be_checked(function, path) && !is_in_place(file, function) &&
+                     mentions_anywhere(file, split_name(function->name).own);
+    return misplaced <= in_place;
 }
 
 /* The oldest binary with code from the file, or NULL. */

@@ -148,6 +148,8 @@ END
     refused "/points/parent is out of range"
     alter 'file["values/point"][0] = 10**6'
     refused "/values/point is out of range"
+    alter 'file["statistics/contexts/exclusive_sum"][0] = -1'
+    refused "/statistics/contexts/exclusive_sum is out of range"
     alter 'file["ranks/first_value"][0] = 2**63'
     refused "lies beyond the end of /values"
     alter 'file["steps/rank_count"][0] += 1'

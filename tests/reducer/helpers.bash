@@ -19,6 +19,10 @@ column() {
     h5dump -y -w 1 -A 0 -d "/$1/$2" "${3-profile.h5}" | sed -n '/^ *DATA {$/,/^ *}$/ { /^ *\(DATA {\|}\)$/d; s/^ *"\?//; s/\(\\000\)*"\?,\?$//; p; }'
 }
 
+one_cpu() {
+    taskset -cp $$ | grep -o '[0-9]*$'
+}
+
 build_leaves() {
     gcc -O1 -o "$BATS_FILE_TMPDIR/leaves" "$SOURCES/leaves.c"
     export LEAVES=$BATS_FILE_TMPDIR/leaves

@@ -19,7 +19,7 @@ make_parts() {
     "$STAGE" merge tree.h5 odd.h5 even.h5
     "$STAGE" merge twice.h5 n3.part all.h5 n3.part odd.h5
     "$STAGE" merge even.h5 even.h5 n{1..11..2}.part
-    taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" "$STAGE" merge one_thread.h5 n{0..11}.part
+    taskset -c "$(one_cpu)" "$STAGE" merge one_thread.h5 n{0..11}.part
     for other in reversed tree twice even one_thread; do
         cmp all.h5 "$other.h5"
     done

@@ -192,6 +192,16 @@ assert (row.naming, row.problem) == (3, ""), row
 END
 }
 
+@test "a binary on shared storage is read at the merge alone, with the same result" {
+    gcc -O2 -g -o program "$SOURCES/inlined.c"
+    gcc -shared -fPIC -o on_nfs.so "$SOURCES/on_nfs.c"
+    python <<<'sample_everywhere("program", ["outer"])'
+    LD_PRELOAD=$PWD/on_nfs.so "$STAGE" fold n0.spool n0 n0.part
+    [ "$(column locations naming n0.part | sort -u | xargs)" = 0 ]
+    "$STAGE" merge shared.h5 n0.part
+    cmp profile.h5 shared.h5
+}
+
 @test "modules say whether they have debug information and were optimised" {
     facts() {
         gcc "$@" -o program "$SOURCES/leaves.c"

@@ -56,7 +56,8 @@ is_named() {
 
 @test "resolving where the binary and the source are gone loses nothing" {
     profile_stripped
-    rankprof resolve profile.h5 --search-dir .
+    rankprof resolve profile.h5 --search-dir kept.debug
+    is_named
     cp profile.h5 before
     rm whole kept.debug leaves.c
     rankprof resolve profile.h5
@@ -144,6 +145,13 @@ teardown() {
     gcc -g -o program pasted.c
     python <<<'sample_everywhere("program", ["main"])'
     [[ $(column sources text) == *"MAKE(ma, in)" ]]
+}
+
+@test "a method whose class is named a line above it is no edit" {
+    printf 'struct Grid {\n    int sum();\n};\nint Grid::\nsum() { return 0; }\nint main() {}\n' >grid.cpp
+    g++ -g -o program grid.cpp
+    python <<<'sample_everywhere("program", ["_ZN4Grid3sumEv"])'
+    [[ $(column sources text) == *"sum() { return 0; }"* ]]
 }
 
 @test "source that was edited after the build is left out, and --source-dir supplies the right one" {

@@ -58,10 +58,10 @@ END
 @test "every value is in the file exactly, across many chunks" {
     python <<'END'
 import collections
-ranks = random_ranks(1, os.environ["LEAVES"], 40, steps=["0"], times=range(1, 10**7), most=4000)
+ranks = random_ranks(1, os.environ["LEAVES"], 70, steps=["0"], times=range(1, 10**7), most=4000)
 stage("merge", "profile.h5", *deal(ranks, 2))
 values, paths = tables.read("profile.h5", "values"), tables.call_paths("profile.h5")
-assert len(values) > 2 * 16384  # the amounts in a chunk
+assert len(values) * 20 > 2**20  # so that some are compressed in the background
 for given, row in zip(ranks, tables.read("profile.h5", "ranks"), strict=True):
     wanted = collections.Counter()
     for sample in given["samples"]:
@@ -74,6 +74,8 @@ for given, row in zip(ranks, tables.read("profile.h5", "ranks"), strict=True):
     keys = [(value.thread, value.point) for value in own]
     assert keys == sorted(set(keys))
 END
+    taskset -c "$(one_cpu)" "$STAGE" merge one_thread.h5 n1.part n0.part
+    cmp profile.h5 one_thread.h5
 }
 
 @test "time is split into compute, MPI, OpenMP, unsampled and truncated" {
