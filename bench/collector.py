@@ -3,6 +3,7 @@
 usage: collector.py BUILD [sample] [start] [memory] [lammps] [cold]
 
 Tools take turns within each round, and a figure is the median of the rounds."""
+import contextlib
 import ctypes.util
 import os
 import re
@@ -19,6 +20,9 @@ BUILD = Path(sys.argv[1]).resolve()
 WORKLOAD = str(BUILD / "bench/workload")
 LAMMPS = ["lmp", "-in", str(Path(__file__).resolve().with_name("lennard-jones.lammps")), "-log", "none"]
 GPERFTOOLS = ctypes.util.find_library("profiler")
+
+# Or a lone LAMMPS starts a daemon, which some tools measure too.
+os.environ["OMPI_MCA_ess_singleton_isolated"] = "1"
 
 Figures = dict[str, float]
 
@@ -55,7 +59,7 @@ def measure(tools: list[str], rounds: int, rate: int, command: list[str],
             with tempfile.TemporaryDirectory() as folder:
                 start = time.perf_counter()
                 output = subprocess.run(under(tool, rate, folder, command), capture_output=True, text=True,
-                                        check=True, cwd=folder).stdout
+                                        check=True, cwd=folder, timeout=120).stdout
                 found[tool].append(figure(output, time.perf_counter() - start))
     return {tool: statistics.median(values) for tool, values in found.items()}
 
@@ -95,19 +99,28 @@ def start() -> None:
     show("Added to the start and end of a rank's first process", "ms", figures, "gperftools")
 
 
-def memory() -> None:
-    def resident(output: str, _: float) -> float:
-        return float(re.findall(r"^Rss: +(\d+)", output, re.MULTILINE)[0])
+def peak_resident(tool: str) -> float:
+    """Read from outside, page by page, as getrusage's peak is only an estimate."""
+    peak = 0
+    with tempfile.TemporaryDirectory() as folder:
+        command = under(tool, 200, folder, [*LAMMPS, "-screen", "none", "-var", "steps", "200"])
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                with contextlib.suppress(ProcessLookupError):
+                    pages = Path(f"/proc/{process.pid}/smaps_rollup").read_text()
+                    peak = max([peak, *map(int, re.findall(r"^Rss: +(\d+)", pages, re.MULTILINE))])
+                time.sleep(0.02)
+        assert process.returncode == 0
+    return peak
 
+
+def memory() -> None:
     def with_threads(count: int) -> Figures:
         return added(measure(tools, 3, 200, [WORKLOAD, "threads", str(count)], first_number))
 
     tools = installed("none", "rankprof", "gperftools", "hpcrun")
-    with tempfile.NamedTemporaryFile("w") as script:
-        script.write(f"include {LAMMPS[2]}\nshell 'env -i grep Rss: /proc/$PPID/smaps_rollup'\n")
-        script.flush()
-        figures = measure(tools, 3, 200, ["lmp", "-in", script.name, "-var", "steps", "200"], resident)
-    show("Added resident memory, LAMMPS", "kB", added(figures), "gperftools")
+    figures = {tool: statistics.median(peak_resident(tool) for _ in range(3)) for tool in tools}
+    show("Added to the peak resident memory of LAMMPS", "kB", added(figures), "gperftools")
     one, many = with_threads(0), with_threads(32)
     show("For each further thread", "kB", {tool: (many[tool] - one[tool]) / 32 for tool in one}, "hpcrun")
 

@@ -58,8 +58,9 @@ __attribute__((noinline)) static void spin(double duration)
     was_overwritten(watched);
     for (double last = microseconds(), end = last + duration; last < end;) {
         double now = microseconds(), pause = now - last;
-        if (pause > SHORTEST_INTERRUPTION && (was_overwritten(watched) || !signals_only) &&
-            pause < LONGEST_INTERRUPTION && pause_count < ARRAY_SIZE(pauses))
+        if (pause > SHORTEST_INTERRUPTION &&
+            (signals_only ? was_overwritten(watched) : pause < LONGEST_INTERRUPTION) &&
+            pause_count < ARRAY_SIZE(pauses))
             pauses[pause_count++] = (float)pause;
         last = now;
     }
@@ -152,7 +153,7 @@ static void repeat(const char *action, long count)
         if (strcmp(action, "create") == 0 && pthread_create(&thread, NULL, nothing, NULL) == 0)
             pthread_join(thread, NULL);
         else if (strcmp(action, "dlopen") == 0)
-            dlclose(dlopen("libm.so.6", RTLD_NOW));
+            dlclose(dlopen("libresolv.so.2", RTLD_NOW));
         else if (fork() == 0)
             _exit(0);
         else

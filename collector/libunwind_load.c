@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "collector/rule.h"
@@ -35,6 +37,17 @@ static void start_without_pipe(__typeof__(unw_set_caching_policy) *set_caching_p
     }
 }
 
+/* Loading maps a megabyte of the namespace's libc, of which unwinding needs a few pages. */
+static void release_clean_pages(const struct link_map *library)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)library->l_addr;
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)(library->l_addr + header->e_phoff);
+    for (const Elf64_Phdr *segment = segments; segment < segments + header->e_phnum; segment++)
+        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
+            SYS(madvise, library->l_addr + segment->p_vaddr, segment->p_filesz & -sys_page_size,
+                MADV_DONTNEED);
+}
+
 bool libunwind_load(void)
 {
     void *library = dlmopen(LM_ID_NEWLM, ARCH_LIBUNWIND, RTLD_NOW);
@@ -55,6 +68,9 @@ bool libunwind_load(void)
     unw_addr_space_t space = create_space((unw_accessors_t *)&rule_accessors, 0);
     if (space) {
         start_without_pipe(set_caching_policy, space);
+        for (const struct link_map *next = library; (next = next->l_next);)
+            if (next->l_addr && next->l_addr != _r_debug.r_ldbase)
+                release_clean_pages(next);
         STORE(&libunwind.space, space);
     }
     return space;

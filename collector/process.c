@@ -23,6 +23,10 @@
 /* With no limit the kernel keeps other mappings far further from the first thread's stack than this. */
 #define FIRST_STACK_MAX (UINT64_C(4) << 30)
 
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51 /* glibc 2.28 lacks the name */
+#endif
+
 extern void *__libc_stack_end __attribute__((visibility("default")));
 
 /* Without a library's handle these last as long as the process, and the exit handler runs after every

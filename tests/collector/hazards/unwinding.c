@@ -76,7 +76,7 @@ HAZARD(library_replaced)
 
 HAZARD(library_replaced_past_the_wrapper)
 {
-    alternate_plugins((int (*)(void *))dlsym(dlopen("libc.so.6", RTLD_NOW), "dlclose"));
+    alternate_plugins((int (*)(void *))dlsym(dlopen("libdl.so.2", RTLD_NOW), "dlclose"));
 }
 
 HAZARD(library_by_relative_path)
