@@ -121,6 +121,10 @@ static void add_troubles(struct scope *scope, struct quality *quality)
     const char *unfinished = say_troubled(scope, 0);
     if (unfinished && !strcmp(scope->profile->job.ending, "running"))
         add_gap(scope->pool, quality, "the job is still running; this is what was measured so far");
+    else if (unfinished && !strcmp(scope->profile->job.ending, "completed"))
+        add_gap(scope->pool, quality,
+                "%s: killed, or became a static or setuid program; no time after that is measured",
+                unfinished);
     else if (unfinished)
         add_gap(scope->pool, quality, "%s did not exit normally; all up to the last sample is here",
                 unfinished);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report/page.h"
+#include "report/work.h"
 
 /* Paths may hold spaces, so all from the start of the first to the last slash goes. "operator/" stays. */
 static const char *without_folders(struct pool *pool, const char *text)
@@ -42,7 +43,8 @@ static void redact_code(struct pool *pool, struct profile *profile, const char *
     }
     for (size_t i = 0; i < profile->function_count; i++) {
         profile->functions[i].name = without_folders(pool, profile->functions[i].name);
-        profile->functions[i].file = text_basename(profile->functions[i].file);
+        const char *file = profile->functions[i].file;
+profile->functions[i].file = is_system_header(file) ? pool_printf(pool, SYSTEM_FOLDER "%s", text_basename(file)) : text_basename(file);
     }
     for (size_t i = 0; i < profile->site_count; i++)
         profile->sites[i].file = text_basename(profile->sites[i].file);

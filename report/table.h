@@ -56,7 +56,7 @@ struct table {
     const char *group; /* a text column; rows are headed by its value wherever that changes */
     const char **notes;
     size_t note_count;
-    /* If set, it writes the text in place of all the above. */
+    /* If set, it writes the text in place of the title and the rows. */
     void (*prose)(const void *subject, const struct page *page);
     const void *subject;
 

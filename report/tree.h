@@ -24,9 +24,10 @@ struct tree {
  * small. */
 int tree_top_down(struct scope *scope, struct tree *tree);
 
-/* The top-down tree as its author thinks of it, which takes a pass over the ranks and heeds no --module or
- * --function. Library calls are leaves; a function's calls of itself, and calls that differ in no source
- * line, are merged; and OpenMP's workers join the call that started their region, where only one can have. */
+/* The top-down tree as its author thinks of it; it heeds no --module or --function. Library calls are leaves;
+ * a function's calls of itself, and calls that differ in no source line, are merged; and OpenMP's workers
+ * join the call that started their region, where only one can have. In a large job some spreads are absent,
+ * with a mean of NAN. */
 int tree_outline(struct scope *scope, struct tree *tree);
 
 /* For each context, whether it is one of the frames that every stack begins with, and has no amount. */

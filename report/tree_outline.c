@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "report/keys.h"
 #include "report/tree.h"
 #include "report/work.h"
@@ -56,7 +58,9 @@ static uint32_t place(struct outline *outline, uint32_t context, bool in_worker)
         return above;
     if (in_worker && !work->in_program)
         return join(outline, context, PROFILE_NONE, "<OpenMP waiting>");
-    if (own->parent == PROFILE_NONE || outline->work[own->parent].kind != WORK_OPENMP)
+    /* Such as std::thread's way to the function that it runs. */
+if (!work->in_program && work->kind == WORK_COMPUTE && outline->scope->exclusive[context] == 0) return above;
+if (own->parent == PROFILE_NONE || outline->work[own->parent].kind != WORK_OPENMP)
         return join(outline, context, above, NULL);
 
     uint32_t *region = &outline->region[own->function];
@@ -66,6 +70,34 @@ static uint32_t place(struct outline *outline, uint32_t context, bool in_worker)
     if (!in_worker)
         *region = *region == PROFILE_NONE || *region == node ? node : SEVERAL;
     return node;
+}
+
+/* Sums are exact. A node has the spread of one of its contexts when that holds all of its amount, and
+ * otherwise none. */
+static const struct tally *ready_made_tallies(const struct outline *outline)
+{
+    struct scope *scope = outline->scope;
+    const struct tree *tree = outline->tree;
+    const struct tally *contexts = scope_contexts(scope);
+    if (!contexts)
+        return NULL;
+    struct tally *tallies = POOL_NEW(scope->pool, struct tally, tree->count);
+    for (size_t i = 0; i < scope->profile->context_count; i++)
+        if (outline->node[i] != PROFILE_NONE)
+            tallies[outline->node[i]].exclusive.sum += contexts[i].exclusive.sum;
+    for (size_t i = tree->count; i-- > 0;) {
+        tallies[i].exclusive.mean = tallies[i].inclusive.mean = NAN;
+        tallies[i].inclusive.sum += tallies[i].exclusive.sum;
+        if (tree->nodes[i].parent != PROFILE_NONE)
+            tallies[tree->nodes[i].parent].inclusive.sum += tallies[i].inclusive.sum;
+    }
+    for (size_t i = 0; i < scope->profile->context_count; i++) {
+        struct statistic *own =
+            outline->node[i] == PROFILE_NONE ? NULL : &tallies[outline->node[i]].inclusive;
+        if (own && fabs(own->sum - contexts[i].inclusive.sum) <= 1e-12 * own->sum)
+            *own = contexts[i].inclusive;
+    }
+    return tallies;
 }
 
 int tree_outline(struct scope *scope, struct tree *tree)
@@ -88,6 +120,7 @@ int tree_outline(struct scope *scope, struct tree *tree)
         for (uint32_t i = 0; i < profile->context_count; i++)
             if (worker[i] == workers && scope->inclusive[i] > 0 && (!skipped[i] || worker[i]))
                 outline.node[i] = place(&outline, i, workers);
-    tree->tallies = tree_tally(scope, tree, outline.node);
+    tree->tallies =
+        scope_pass_is_slow(scope) ? ready_made_tallies(&outline) : tree_tally(scope, tree, outline.node);
     return tree->tallies ? 0 : -1;
 }

@@ -47,7 +47,7 @@ const struct view *view_find(const char *name, const struct query *query, struct
 struct table *view_build(const struct view *view, struct scope *scope)
 {
     struct table *table = view->build(scope);
-    if (table && scope->query.for_people) {
+    if (table && scope->query.for_people && view != &summary_view) {
         struct quality quality = quality_of(scope);
         table_note(table, "Quality: %s.", quality_line(scope->pool, &quality));
         for (size_t i = 0; i < quality.gap_count; i++)
@@ -99,7 +99,7 @@ void view_put_spread(struct table *table, const struct scope *scope, const struc
     const double cells[] = {s->mean * scale, s->stddev * scale, s->cv,         s->min * scale, s->max * scale,
                             s->min_rank,     s->max_rank,       s->min_thread, s->max_thread};
     for (size_t i = 0; i < ARRAY_SIZE(cells) - (scope->query.over_threads ? 0 : 2); i++)
-        table_number(table, statistic ? cells[i] : NAN);
+        table_number(table, statistic && !isnan(s->mean) ? cells[i] : NAN);
 }
 
 void view_add_tally_columns(struct table *table, const struct scope *scope)

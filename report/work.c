@@ -42,7 +42,7 @@ static const struct {
 static const char *const system_modules[] = {"libc[.-]*", "libpthread[.-]*", "ld-*", "\\[vdso\\]", NULL};
 static const char *const language_modules[] = {"libm[.-]*",  "libmvec.*",        "libstdc++.*", "libc++*",
                                                "libgcc_s.*", "libgfortran[.-]*", NULL};
-static const char *const system_headers[] = {"*/include/c++/*", "*/include/*bits/*", NULL};
+static const char *const system_headers[] = {"*/include/c++/*", "/usr/include/*bits/*", SYSTEM_FOLDER "*", NULL};
 static const char *const start_frames[] = {"libc_start_*", "start_thread", "clone",
                                            "clone3",       "thread_start", NULL};
 
@@ -109,9 +109,8 @@ static struct function_traits examine_function(const struct profile *profile,
                   : module->activity == ACTIVITY_MPI                                            ? WORK_MPI
                   : module->activity == ACTIVITY_OPENMP                                         ? WORK_OPENMP
                                                         : WORK_COMPUTE;
-    traits.is_library = traits.kind != WORK_COMPUTE || module->is_language || traits.is_start;
-    traits.can_call = !traits.is_library && function->kind == FUNCTION_NAMED &&
-                      !(strstr(function->file, "/include/") && matches_any(system_headers, function->file));
+    traits.is_library = traits.kind != WORK_COMPUTE || module->is_language || traits.is_start || is_system_header(function->file);
+    traits.can_call = !traits.is_library && function->kind == FUNCTION_NAMED;
     return traits;
 }
 
@@ -180,6 +179,11 @@ const char *work_name(enum work_kind kind)
 bool is_system_module(const struct profile *profile, uint32_t module)
 {
     return module != PROFILE_NONE && matches_any(system_modules, profile->modules[module].name);
+}
+
+bool is_system_header(const char *file)
+{
+    return (*file == *SYSTEM_FOLDER || strstr(file, "/include/")) && matches_any(system_headers, file);
 }
 
 const char *called_name(const struct profile_function *function)

@@ -31,6 +31,12 @@ bool is_system_module(const struct profile *profile, uint32_t module);
 /* Whether any of the amounts, one for each context, is in or beneath an OpenMP runtime. */
 bool work_uses_openmp(const struct profile *profile, const double *inclusive);
 
+/* For the C++ library's templates and the C library's inline wrappers, which are compiled into the program. */
+bool is_system_header(const char *file);
+
+/* Stands for such a header's folder in a redacted profile. */
+#define SYSTEM_FOLDER "<system>/"
+
 /* As the program's source spells it: MPI_Send for PMPI_Send. */
 const char *called_name(const struct profile_function *function);
 

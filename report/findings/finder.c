@@ -25,7 +25,7 @@ static const struct {
     {"io", find_io, NEEDS_SAMPLES},
     {"kernel", find_kernel, NEEDS_SAMPLES},
     {"idle_cores", find_idle_cores, NEEDS_NO_GPU},
-    {"crowded", find_crowded, NEEDS_SAMPLES | NEEDS_NO_GPU},
+    {"crowded", find_crowded, NEEDS_NO_GPU},
     {"blocked", find_blocked, NEEDS_NO_GPU},
     {"unoptimised", find_unoptimised, NEEDS_SAMPLES},
 };

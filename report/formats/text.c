@@ -230,13 +230,8 @@ static void write_rows(const struct grid *grid)
     }
 }
 
-static int write_text(const struct table *table, const struct page *page, struct error *error)
+static void write_grid(const struct table *table, const struct page *page)
 {
-    (void)error;
-    if (table->prose) {
-        table->prose(table->subject, page);
-        return 0;
-    }
     if (table->title)
         page_paragraph(page, "", INK_BOLD, table->title);
     struct grid grid = {.table = table, .page = page, .indent_cycle = MIN(INDENT_CYCLE, page->width / 5)};
@@ -245,6 +240,15 @@ static int write_text(const struct table *table, const struct page *page, struct
         write_titles(&grid);
         write_rows(&grid);
     }
+}
+
+static int write_text(const struct table *table, const struct page *page, struct error *error)
+{
+    (void)error;
+    if (table->prose)
+        table->prose(table->subject, page);
+    else
+        write_grid(table, page);
     for (size_t i = 0; i < table->note_count; i++)
         page_paragraph(page, "", INK_FAINT, table->notes[i]);
     return 0;

@@ -11,13 +11,15 @@ static const char **nearest_callers(struct scope *scope)
     const struct profile *profile = scope->profile;
     const char **names = POOL_NEW(scope->pool, const char *, profile->function_count);
     double *best = POOL_NEW(scope->pool, double, profile->function_count);
-    const struct work *work = work_of_contexts(scope->pool, profile);
+    bool *telling = POOL_NEW(scope->pool, bool, profile->function_count);
+    for (size_t i = 0; i < profile->function_count; i++)
+        telling[i] =
+            profile->functions[i].kind == FUNCTION_NAMED && !is_start_frame(profile, &profile->functions[i]);
     uint32_t *above = POOL_NEW(scope->pool, uint32_t, profile->context_count);
     for (uint32_t i = 0; i < profile->context_count; i++) {
         uint32_t parent = profile->contexts[i].parent, function = profile->contexts[i].function;
-        bool named = parent != PROFILE_NONE && function_of(profile, parent)->kind == FUNCTION_NAMED &&
-                     (work[parent].in_program || work[parent].in_call);
-        above[i] = named || parent == PROFILE_NONE ? parent : above[parent];
+        above[i] =
+            parent == PROFILE_NONE || telling[profile->contexts[parent].function] ? parent : above[parent];
         if (profile->functions[function].kind != FUNCTION_NAMED && scope->inclusive[i] > best[function]) {
             best[function] = scope->inclusive[i];
             names[function] = above[i] == PROFILE_NONE ? NULL : function_of(profile, above[i])->name;

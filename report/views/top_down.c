@@ -9,8 +9,7 @@ static const struct tree_limits screenful = {.roots = 60, .depth = SIZE_MAX, .th
 static bool wants_outline(const struct scope *scope)
 {
     const struct query *query = &scope->query;
-    return query->for_people && !query->module && !query->function && !query->has_threshold && !query->top &&
-           !scope_pass_is_slow(scope);
+    return query->for_people && !query->module && !query->function && !query->has_threshold && !query->top;
 }
 
 /* The heaviest nodes. A parent weighs as much as any child and comes before it, so they form a tree. */

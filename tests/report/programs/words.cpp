@@ -1,0 +1,19 @@
+// Spends its time in the standard library's templates, in a thread.
+#include <map>
+#include <string>
+#include <thread>
+
+__attribute__((noinline)) static size_t count_words()
+{
+    std::map<std::string, int> counts;
+    for (size_t i = 0; i < 600000; i++)
+        counts["a word that is too long for its string " + std::to_string(i * 7919 % 100003)]++;
+    return counts.size();
+}
+
+int main()
+{
+    size_t count = 0;
+    std::thread([&] { count = count_words(); }).join();
+    return count == 0;
+}
