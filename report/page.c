@@ -168,6 +168,8 @@ char *text_brief(struct pool *pool, const char *name, size_t width)
     char *text = empty_brackets(pool, text_clean(pool, name), '(', ')'), *end = strrchr(text, '(');
     if (end && end > text && (!strcmp(end, "()") || !strcmp(end, "() const")))
         *end = '\0';
+    if (!strncmp(text, "std::", 5))
+        text = empty_brackets(pool, text, '<', '>');
     return text_shorten(pool, text, width);
 }
 

@@ -40,7 +40,7 @@ char *text_cut(struct pool *pool, const char *text, size_t width);
  * turn; what is still too long loses its middle. */
 char *text_shorten(struct pool *pool, const char *name, size_t width);
 
-/* The same for a sentence, where it never has parameters. */
+/* The same for a sentence, where it never has parameters, nor the standard library's template arguments. */
 char *text_brief(struct pool *pool, const char *name, size_t width);
 
 /* What follows the last '/'. */

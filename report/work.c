@@ -18,6 +18,7 @@ static const char *const c_library_io[] = {
     "printf",    "printf_chk", "fprintf*",        "vfprintf",    "vfprintf_chk", "*fscanf",
     "aio_*",     "file_read",  "file_write",      NULL};
 static const char *const fortran_io[] = {"gfortran_st_*", "gfortran_transfer_*", "gfortran_flush*", NULL};
+static const char *const conversions[] = {"*snprintf*", "strto*", NULL};
 static const char *const cpp_io[] = {"std::basic_filebuf<*", "std::__basic_file<*", "std::ostream::*",
                                      "std::istream::*", NULL};
 static const char *const mpi_io[] = {"MPI_File_*",  "PMPI_File_*",   "mpi_file_*",
@@ -42,7 +43,8 @@ static const struct {
 static const char *const system_modules[] = {"libc[.-]*", "libpthread[.-]*", "ld-*", "\\[vdso\\]", NULL};
 static const char *const language_modules[] = {"libm[.-]*",  "libmvec.*",        "libstdc++.*", "libc++*",
                                                "libgcc_s.*", "libgfortran[.-]*", NULL};
-static const char *const system_headers[] = {"*/include/c++/*", "/usr/include/*bits/*", SYSTEM_FOLDER "*", NULL};
+static const char *const system_headers[] = {"*/include/c++/*", "/usr/include/*bits/*", SYSTEM_FOLDER "*",
+                                             NULL};
 static const char *const start_frames[] = {"libc_start_*", "start_thread", "clone",
                                            "clone3",       "thread_start", NULL};
 
@@ -109,9 +111,34 @@ static struct function_traits examine_function(const struct profile *profile,
                   : module->activity == ACTIVITY_MPI                                            ? WORK_MPI
                   : module->activity == ACTIVITY_OPENMP                                         ? WORK_OPENMP
                                                         : WORK_COMPUTE;
-    traits.is_library = traits.kind != WORK_COMPUTE || module->is_language || traits.is_start || is_system_header(function->file);
+    traits.is_library = traits.kind != WORK_COMPUTE || module->is_language || traits.is_start ||
+                        is_system_header(function->file) || strstr(function->name, "@plt");
     traits.can_call = !traits.is_library && function->kind == FUNCTION_NAMED;
     return traits;
+}
+
+/* The Fortran library's entry points jump to functions that have no name when it is stripped. Of those, only
+ * the ones for I/O convert numbers or touch files. */
+static void find_fortran_io(struct pool *pool, const struct profile *profile,
+                            const struct module_traits *modules, struct function_traits *traits)
+{
+    bool *converts = POOL_NEW(pool, bool, profile->function_count);
+    for (size_t i = 0; i < profile->function_count; i++)
+        converts[i] =
+            traits[i].is_system &&
+            (traits[i].kind == WORK_IO || matches_any(conversions, plain_name(profile->functions[i].name)));
+    bool *leads_to_io = POOL_NEW(pool, bool, profile->context_count);
+    for (size_t i = profile->context_count; i-- > 0;) {
+        const struct profile_context *context = &profile->contexts[i];
+        const struct profile_function *function = &profile->functions[context->function];
+        bool nameless_fortran = function->kind == FUNCTION_UNNAMED && function->module != PROFILE_NONE &&
+                                modules[function->module].io_calls == fortran_io;
+        if (nameless_fortran && leads_to_io[i])
+            traits[context->function].kind = WORK_IO;
+        if (context->parent != PROFILE_NONE)
+            leads_to_io[context->parent] |=
+                converts[context->function] || (nameless_fortran && leads_to_io[i]);
+    }
 }
 
 /* All that MPI and I/O call is theirs. Other libraries also call the program, whose time is its own. */
@@ -134,6 +161,8 @@ struct work *work_of_contexts(struct pool *pool, const struct profile *profile)
     struct function_traits *traits = POOL_NEW(pool, struct function_traits, profile->function_count);
     for (size_t i = 0; i < profile->function_count; i++)
         traits[i] = examine_function(profile, &profile->functions[i], modules);
+
+    find_fortran_io(pool, profile, modules, traits);
 
     static const struct work outside = {.caller = PROFILE_NONE, .called = PROFILE_NONE};
     struct work *work = POOL_NEW(pool, struct work, profile->context_count);

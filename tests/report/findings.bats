@@ -42,6 +42,12 @@ assert "snprintf" in top["function"] and top["called_by"] == "format_numbers" an
 END
 }
 
+@test "io: a Fortran program that writes an array as text" {
+    compile table table gfortran
+    profile text table
+    finds text io -- "in table (table.f90:6)"
+}
+
 @test "kernel: page faults" {
     profile faults alone faults
     finds faults kernel -- fault_pages

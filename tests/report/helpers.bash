@@ -7,7 +7,7 @@ export PATH=$BATS_FILE_TMPDIR:$PATH
 unset COLUMNS NO_COLOR DEBUGINFOD_URLS
 
 # compile NAME SOURCE COMPILER [OPTION...]: puts a program of programs/ into PATH.
-compile() { "$3" -O2 -g -I"$ROOT" -o "$BATS_FILE_TMPDIR/$1" "$ROOT/tests/report/programs/$2".c* "${@:4}"; }
+compile() { "$3" -O2 -g -I"$ROOT" -o "$BATS_FILE_TMPDIR/$1" "$ROOT/tests/report/programs/$2".* "${@:4}"; }
 
 # Runs the Python on standard input, with reports.py at hand.
 python() { "$PYTHON" -c "from reports import *
