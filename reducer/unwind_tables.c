@@ -1,61 +1,54 @@
-/* Finds where the function around each address starts, from the table that the unwinder uses.
- * Stripping leaves it in place. */
+/* Finds where the function around each address starts, from the tables that the unwinder uses.
+ * Stripping leaves them in place. Their index, .eh_frame_hdr, gives no ends, and static programs lack it. */
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "reducer/lookup.h"
 
-/* .eh_frame_hdr, in the one encoding that linkers write. Entries are sorted by start. */
-struct search_table {
-    uint8_t version, frame_encoding, count_encoding, entry_encoding;
-    int32_t frame;
-    uint32_t count;
-    struct {
-        int32_t start, description; /* from the start of the table */
-    } entries[];
+/* How a function's entry begins, in the encoding of all but the large code model. */
+#define USUAL_ENCODING (DW_EH_PE_pcrel | DW_EH_PE_sdata4)
+struct extent {
+    int32_t start; /* from this field's own address */
+    uint32_t size;
 };
 
-static const struct search_table *find_table(Elf *elf, uint64_t *address)
-{
-    GElf_Shdr header;
-    Elf_Data *data = elf_rawdata(elf_section_named(elf, ".eh_frame_hdr", &header), NULL);
-    if (!data || data->d_size < sizeof(struct search_table) ||
-        (uintptr_t)data->d_buf % _Alignof(struct search_table))
-        return NULL;
-    const struct search_table *table = data->d_buf;
-    *address = header.sh_addr;
-    bool usable = table->version == 1 && table->frame_encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4) &&
-                  table->count_encoding == DW_EH_PE_udata4 &&
-                  table->entry_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4) &&
-                  table->count <= (data->d_size - sizeof *table) / sizeof *table->entries;
-    return usable ? table : NULL;
-}
+struct frames {
+    const unsigned char *identity; /* of the ELF file */
+    Elf_Data *data;
+};
 
-/* The table gives no ends, so this tells an address in a function from one in the gap after it. */
-static bool is_described(Dwarf_CFI *frames, uint64_t address)
+static bool has_usual_encoding(const struct frames *frames, Dwarf_Off common_entry)
 {
-    Dwarf_Frame *frame;
-    if (dwarf_cfi_addrframe(frames, address, &frame) != 0)
+    Dwarf_CFI_Entry entry;
+    Dwarf_Off next;
+    if (dwarf_next_cfi(frames->identity, frames->data, true, common_entry, &next, &entry) != 0 ||
+        !dwarf_cfi_cie_p(&entry))
         return false;
-    free(frame);
-    return true;
+    /* The encoding belongs to the letter R, and is the last byte unless P or L follows. */
+    const char *letter = strchr(entry.cie.augmentation, 'R');
+    size_t size = entry.cie.augmentation_data_size;
+    return letter && !strpbrk(letter, "PL") && size &&
+           entry.cie.augmentation_data[size - 1] == USUAL_ENCODING;
 }
 
 void unwind_tables_find_starts(struct lookup *lookup)
 {
-    uint64_t base;
-    const struct search_table *table = find_table(lookup->binary.elf, &base);
-    Dwarf_CFI *frames = table ? dwarf_getcfi_elf(lookup->binary.elf) : NULL;
-    if (!frames)
-        return;
-    size_t passed = 0;
-    EACH_ADDRESS_IN (at, lookup, 0, UINT64_MAX) {
-        while (passed < table->count && base + table->entries[passed].start <= at->address)
-            passed++;
-        if (passed && is_described(frames, at->address))
-            at->function_start = base + table->entries[passed - 1].start;
+    GElf_Shdr header;
+    Elf *elf = lookup->binary.elf;
+    struct frames frames = {(const unsigned char *)elf_getident(elf, NULL),
+                            elf_rawdata(elf_section_named(elf, ".eh_frame", &header), NULL)};
+    Dwarf_CFI_Entry entry;
+    for (Dwarf_Off offset = 0;
+         frames.data && dwarf_next_cfi(frames.identity, frames.data, true, offset, &offset, &entry) == 0;) {
+        struct extent extent;
+        if (dwarf_cfi_cie_p(&entry) || entry.fde.end - entry.fde.start < (ptrdiff_t)sizeof extent)
+            continue;
+        memcpy(&extent, entry.fde.start, sizeof extent);
+        uint64_t start =
+            header.sh_addr + (entry.fde.start - (const uint8_t *)frames.data->d_buf) + extent.start;
+        EACH_ADDRESS_IN (at, lookup, start, start + extent.size)
+            if (has_usual_encoding(&frames, entry.fde.CIE_pointer))
+                at->function_start = start;
     }
-    dwarf_cfi_end(frames);
 }

@@ -106,6 +106,16 @@ for address, [(name, _, _)] in tables.frames().items():
 END
 }
 
+@test "a stripped static program, whose unwind tables have no index, is grouped too" {
+    gcc -O1 -static -o whole "$SOURCES/leaves.c"
+    strip -o program whole
+    python <<'END'
+names = ["leaf_a", "leaf_hidden", "main"]
+sample_everywhere("program", names, symbols_from="whole")
+assert tables.function_names() == {f"program+{symbols('whole')[name][0]:#x}" for name in names}
+END
+}
+
 @test "the symbols that a stripped binary keeps compressed are used" {
     gcc -O1 -o whole "$SOURCES/leaves.c"
     objcopy --only-keep-debug whole symbols
