@@ -1,5 +1,6 @@
 #include "job/find.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,10 +63,14 @@ bool find_job_folder(const struct job_context *context, const char *id, char fol
     const struct policy *policy = context->policy;
     struct facts facts = {.uid = getuid()};
     SET_TEXT(facts.label, id);
+    /* qsub prints an id with the server's name after it. */
+    char *dot = strchr(facts.label, '.');
+    if (dot && isalpha((unsigned char)dot[1]))
+        *dot = '\0';
     struct error ignored;
     if (getcwd(facts.work_dir, sizeof facts.work_dir) && find_from(policy, &facts, folder))
         return true;
-    if (policy && policy->archive && archive_find(policy, id, folder, &ignored) == 0)
+    if (policy && policy->archive && archive_find(policy, facts.label, folder, &ignored) == 0)
         return true;
     return scheduler_recall(&facts) && find_from(policy, &facts, folder);
 }

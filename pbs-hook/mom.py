@@ -11,7 +11,7 @@ from typing import Any, Callable, Dict
 
 import pbs
 
-from mom_job import append_as_user, ending_of, job_facts, set_variable, stream_file, variable
+from mom_job import append_as_user, ending_of, job_facts, mom_path, set_variable, stream_file, variable
 from shared import EXIT_REFUSED, SETTINGS, Refusal, admit, as_bytes, log, log_fault, rankprof, text
 from site_epilogue import run_site_epilogue
 
@@ -93,10 +93,10 @@ def begin(event: Any) -> None:
             leave_notice(job, profile, facts, answer.messages)
 
 
-def end(job: Any, *options: str) -> Dict[str, str]:
-    answer = rankprof(["job", "end", *options, text(job.id)], END_SECONDS + 10)
+def end(job_id: str, *options: str) -> Dict[str, str]:
+    answer = rankprof(["job", "end", *options, job_id], END_SECONDS + 10)
     if answer.messages:
-        log(f"{job.id}: {answer.messages}")
+        log(f"{job_id}: {answer.messages}")
     return answer.values
 
 
@@ -114,10 +114,23 @@ def end_on_primary(job: Any) -> None:
     notice = variable(job, NOTICE)
     if notice:
         append_as_user(job, output, as_bytes([notice.replace("\t", "\n") + "\n"])[0])
-    headline = end(job, "--merge=now", "--headline", "--ending=" + ending_of(job), "--output=" + output)
+    headline = end(text(job.id), "--merge=now", "--headline", "--ending=" + ending_of(job),
+                   "--output=" + output)
     if text(job.Resource_List["profile"]) not in ("", "off") and float(headline.get("lost_ranks", 0)):
         append_as_user(job, output, as_bytes([LOST_RANKS.format(agent=SETTINGS["agent"])])[0])
     account(job, headline)
+
+
+def end_forgotten_job(job: Any) -> None:
+    """One that ended while the hook was disabled or the mom was down. The mom has a file for each job."""
+    def is_here(name: str) -> bool:
+        return os.path.exists(mom_path(f"jobs/{name}.JB"))
+
+    names = os.listdir(RUNNING_JOBS) if os.path.isdir(RUNNING_JOBS) and is_here(text(job.id)) else []
+    # Slurm's ids, on a node that serves both, have no server's name.
+    forgotten = [name for name in names if re.match(r"\d+(\[\d+\])?\.", name) and not is_here(name)]
+    if forgotten:
+        end(min(forgotten), "--merge=now")
 
 
 def guarded(work: Callable[..., Any], *arguments: Any) -> None:
@@ -134,9 +147,10 @@ def handle(event: Any) -> None:
     elif event.type == pbs.EXECJOB_END:
         # No epilogue runs for a job that fails to start, or on a sister that has lost its primary.
         if os.path.lexists(os.path.join(RUNNING_JOBS, text(job.id))):
-            end(job)
+            end(text(job.id))
+        end_forgotten_job(job)
     elif not job.in_ms_mom():
-        end(job, "--merge=never")
+        end(text(job.id), "--merge=never")
     else:
         guarded(end_on_primary, job)
         if SETTINGS["site_epilogue"]:

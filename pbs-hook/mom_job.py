@@ -17,6 +17,10 @@ ENDINGS = {-11: "requeued", -24: "CPU limit", -25: "CPU limit", -26: "memory lim
 SIGNALLED = 256
 
 
+def mom_path(name: str) -> str:
+    return os.path.join(pbs.pbs_conf.get("PBS_MOM_HOME") or pbs.pbs_conf["PBS_HOME"], "mom_priv", name)
+
+
 def variable(job: Any, name: str) -> str:
     """Variable_List keeps its values escaped, and is None when one of them is not UTF-8."""
     variables = job.Variable_List

@@ -12,6 +12,7 @@ from shared import SETTINGS, Refusal, account_of, admit, log_fault, text
 
 # Holds "place=..." or "nodes=..." as the user had it, for when qalter takes the profile away.
 UNRESERVED = "rankprof_unreserved"
+QSUB_ALWAYS_SETS = ("Checkpoint", "Hold_Types", "Join_Path", "Keep_Files", "Mail_Points")
 SHARING = ("excl", "exclhost", "shared")
 # PBS's own resources that belong in a chunk, and that it forbids beside select. SETTINGS has the site's.
 IN_CHUNK = ("ncpus mem vmem mpiprocs ompthreads host vnode arch vntype aoe eoe hbmem naccelerators "
@@ -140,7 +141,16 @@ def release(request: Request) -> None:
     request.resources[UNRESERVED] = None
 
 
+def has_lost_variables(job: Any) -> bool:
+    """Any queuejob hook makes PBS drop all of them when one is not UTF-8. qsub always sends some."""
+    from_qsub = all(getattr(job, name) is not None for name in QSUB_ALWAYS_SETS)
+    return from_qsub and job.Variable_List is None
+
+
 def handle(request: Request) -> None:
+    if not request.altering and has_lost_variables(request.new):
+        raise Refusal("rankprof: PBS would run this job with no environment, since a variable's value or "
+                      "the current folder's name is not UTF-8; leave that variable out, or submit elsewhere")
     profile = gather_profile(request)
     if not request.gives("profile") and request.changes_terms():
         profile = request.value("profile")
@@ -148,9 +158,6 @@ def handle(request: Request) -> None:
         if request.gives("profile"):
             release(request)
         return
-    if not request.altering and request.new.Variable_List is None:
-        raise Refusal("rankprof: PBS cannot pass this job's environment through a hook, "
-                      "since a variable's value is not UTF-8; leave that variable out")
     decision = admit(profile, submission_facts(request))
     request.resources["profile"] = decision["profile"]
     if decision["whole_nodes"] != "1":

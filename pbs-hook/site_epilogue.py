@@ -10,15 +10,11 @@ from typing import IO, Any, Dict, List, Optional
 
 import pbs
 
-from mom_job import append_as_user, stream_file
+from mom_job import append_as_user, mom_path, stream_file
 from shared import as_bytes, log, text
 
 DEFAULT_ALARM = 30
 EXIT_REQUEUE = 2
-
-
-def mom_path(name: str) -> str:
-    return os.path.join(pbs.pbs_conf.get("PBS_MOM_HOME") or pbs.pbs_conf["PBS_HOME"], "mom_priv", name)
 
 
 def settings_in(path: str, pattern: str) -> List[Any]:

@@ -1,6 +1,7 @@
 import csv
 import os
 import subprocess
+import unittest
 
 import pbs
 from site_double import GROUP, USER, HookTest
@@ -86,6 +87,23 @@ class Moms(HookTest):
         self.assertEqual(primary.resources_used["rankprof_program"], SHELL)
         self.assertIsInstance(primary.resources_used["rankprof_efficiency"], float)
         self.assertEqual(pbs.messages, [])
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root's jobs are noted in /run")
+    def test_a_job_whose_end_was_missed_is_ended_with_a_later_one(self):
+        missed = self.job(ASKED, exec_host2="n1/0*2", exec_vnode="(n1:ncpus=2)")
+        subprocess.run(["/bin/sh", "-c", WORK], env=self.begin(missed), check=True)
+        later = self.job({}, id=self.number + "0.server")
+        report = self.work / f"rankprof-{self.number}/report.txt"
+        jobs = self.folder / "mom_priv/jobs"
+        jobs.mkdir()
+        # Every job that this machine really runs must count as the mom's.
+        for name in [*os.listdir("/run/rankprof"), later.id]:
+            (jobs / f"{name}.JB").touch()
+        self.fire(pbs.EXECJOB_END, later)
+        self.assertFalse(report.exists())
+        (jobs / f"{missed.id}.JB").unlink()
+        self.fire(pbs.EXECJOB_END, later)
+        self.assertTrue(report.exists())
 
     def test_an_arrays_element_with_joined_output(self):
         self.run_alone({**ASKED, "profile": "rank=0,2"}, id=f"{self.number}[3].server", Join_Path="oe")

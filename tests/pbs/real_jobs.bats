@@ -27,6 +27,7 @@ needs_ssh() {
     [[ $(<out) == mine && $(head -1 err) == "also mine" ]]
     grep -q 'gets whole nodes and is charged' err
     grep -q "^More: rankprof report $RESULTS" err
+    as_user rankprof report "$JOB"
 }
 
 @test "real PBS: items follow a colon or a comma, and a mistake is refused by name" {
@@ -103,18 +104,14 @@ needs_ssh() {
     [[ $(<out) == "$(eval "$show")"$'\nlibm.so.6:/'*/librankprof*.so ]]
 }
 
-@test "real PBS: a variable that is huge or not UTF-8 harms no job that does not ask" {
-    local show='printenv HUGE LATIN | cksum'
-    HUGE=$(seq -s ' ' 15000)
-    export HUGE LATIN=$'caf\xe9'
-    run_job "$show" -V
-    [[ $(<out) == "$(eval "$show")" && ! -s err ]]
-    run ! submit "$show" -V -l profile=hotspots
+@test "real PBS: a huge variable arrives, and no job is run with its variables lost" {
+    local profile
+    for profile in off hotspots; do
+        HUGE=$(seq -s ' ' 15000) run_job 'printenv HUGE | cksum' -V -l profile=$profile
+        [[ $(<out) == "$(seq -s ' ' 15000 | cksum)" ]]
+    done
+    LATIN=$'caf\xe9' run ! submit "#" -V
     [[ $output == *"not UTF-8"* ]]
-    LATIN=plain
-    run_job "$show" -V -l profile=hotspots
-    [[ $(<out) == "$(eval "$show")" ]]
-    has_results
 }
 
 @test "real PBS: pbsdsh's tasks are measured on the sister, and node= selects" {
@@ -128,7 +125,8 @@ needs_ssh() {
 @test "real PBS: MPICH's ranks are measured on both nodes, and rank= selects" {
     build_with mpich
     needs_ssh
-    local launch='UCX_TLS=self,tcp mpirun.mpich -f "$PBS_NODEFILE" -n 4 ./app 2'
+    # Over TCP, MPICH 4.0 now and then hangs in MPI_Finalize, profiled or not.
+    local launch='UCX_TLS=self,tcp timeout 30 mpirun.mpich -f "$PBS_NODEFILE" -n 4 ./app 2'
     run_job "$launch" -l select=2:ncpus=2:mpiprocs=2 -l profile=hotspots
     [[ $(of_ranks rank) == "0 1 2 3" ]]
     is_on_two_hosts

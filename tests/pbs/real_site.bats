@@ -9,7 +9,7 @@ on_moms() {
     for mom in $(rankprof-pbs nodes | cut -d' ' -f1); do $RANKPROF_PBS_ON "$mom" "$1" || return; done
 }
 
-moms_are_current() { on_moms "$PREFIX/bin/rankprof-pbs check" &>/dev/null; }
+moms_are_current() { on_moms "$PREFIX/bin/rankprof-pbs check 2>&1 | grep -qxF 'policy: $POLICY'"; }
 install_hooks() { rankprof-pbs install --config "$POLICY" && await moms_are_current; }
 
 setup_file() {
@@ -50,6 +50,35 @@ accounting_record() { grep -h ";E;$JOB;" "$PBS_HOME"/server_priv/accounting/*; }
     install_hooks
     [[ $(qmgr -c 'print hook' && qmgr -c 'list resource') == "$before" ]]
     rankprof doctor
+}
+
+@test "real PBS: a job that does not ask is just as it would be with no hooks" {
+    describe() {
+        TEXT=$'"""it\'s, a\\b\né' submit "#" -h -V -N sim -A 'a b' -P p -j oe -M a@b,c@d -W umask=027 "$@"
+        as_user qalter -l walltime=99 "$JOB"
+        qstat -f "$JOB" | sed -z 's/\n\t//g' | grep -avE '^Job Id|time = [A-Z]|queue_rank' | tr , '\n' | sort
+    }
+    local with
+    with=$(describe -l ncpus=2,mem=1gb && describe "${TWO_NODES[@]}" -J 1-40)
+    qmgr -c 'set hook rankprof_server enabled=false'
+    run diff -a <(echo "$with") <(describe -l ncpus=2,mem=1gb && describe "${TWO_NODES[@]}" -J 1-40)
+    install_hooks
+    [[ $status == 0 && $with == *Resource_List.select* ]]
+}
+
+@test "real PBS: the site's own resources and defaults are kept in an old-style request" {
+    qmgr -c 'create resource rankprof_test_cards type=long,flag=hn'
+    qmgr -c 'set server resources_default.mem = 3mb'
+    run rankprof doctor
+    install_hooks
+    submit "#" -h -l rankprof_test_cards=2 -l profile=hotspots
+    local select
+    select=$(attribute Resource_List.select)
+    delete_jobs
+    qmgr -c 'unset server resources_default.mem'
+    qmgr -c 'delete resource rankprof_test_cards'
+    install_hooks
+    [[ $select == 1:ncpus=1:mem=3mb:rankprof_test_cards=2 && $output == *"resources changed"* ]]
 }
 
 @test "real PBS: headline figures reach the accounting record, and users cannot supply them" {
@@ -122,7 +151,7 @@ accounting_record() { grep -h ";E;$JOB;" "$PBS_HOME"/server_priv/accounting/*; }
 }
 
 @test "real PBS: the site's default leaves a record in the archive and nothing else" {
-    echo "archive = \"$SITE/archive\" default = summary:rate=200" >"$POLICY"
+    echo "archive = \"$SITE/archive\" default = \"summary,rate=200\"" >"$POLICY"
     submit "pbsdsh -- /bin/sh -c '$BUSY'" -h "${TWO_NODES[@]}" -P climate
     [[ $(attribute Resource_List.place) == scatter ]]
     as_user qrls "$JOB"
@@ -131,7 +160,8 @@ accounting_record() { grep -h ";E;$JOB;" "$PBS_HOME"/server_priv/accounting/*; }
     RESULTS=$JOB
     is_on_two_hosts
     run_job "$BUSY" -l profile=off
-    [[ $(as_user rankprof jobs --format csv | column_of account) == climate ]]
+    run -0 as_user rankprof jobs --format csv
+    [[ $(column_of account <<<"$output") == climate ]]
 }
 
 @test "real PBS: a job that is run again keeps both attempts" {
@@ -159,4 +189,7 @@ accounting_record() { grep -h ";E;$JOB;" "$PBS_HOME"/server_priv/accounting/*; }
     left=$(qmgr -c 'list hook' && qmgr -c 'list resource')
     install_hooks
     [[ $(<running) == ran && $(<out) == ran && ! -s err && $left != *rankprof* ]]
+    # What the running job measured is handed in once the hooks are back.
+    run_job "#" "${TWO_NODES[@]}"
+    await test -e "rankprof-${running%%.*}/report.html"
 }

@@ -66,7 +66,12 @@ class Server(HookTest):
         self.assertIn("rule 'a'", self.submit({"profile": "summary"}, project="x"))
         self.assertIn("rule 'a'", self.submit({"profile": "summary"}, Account_Name="x"))
         self.assertIn("rule 'a'", self.alter(self.submit({"profile": "summary"}), {}, project="x"))
-        self.assertIn("not UTF-8", self.submit({"profile": "summary"}, Variable_List=None))
+
+    def test_a_job_is_not_run_with_its_variables_lost(self):
+        qsub = {"Checkpoint": "u", "Hold_Types": "n", "Join_Path": "n", "Keep_Files": "n", "Mail_Points": "a"}
+        self.assertIn("not UTF-8", self.submit({}, Variable_List=None, **qsub))
+        self.assertEqual(self.submit({}, **qsub), {})
+        self.assertEqual(self.submit({}, Variable_List=None), {})
 
     def test_what_the_server_cannot_know_is_left_to_the_node(self):
         self.config.write_text(f'allow = no rule a {{ queues = {{far}} users = {{"{USER}"}} allow = yes }}')

@@ -20,7 +20,7 @@ listed() { rankprof jobs --format csv "$@" | "$PYTHON" -Sc 'import csv, sys; pri
 @test "archive: a record of format 1 is found by its job's id, also after the archive has moved" {
     run -0 rankprof report 4 --view functions --format csv
     [[ ${lines[1]} == relax,solver,* ]]
-    run -0 rankprof report 4 --view ranks --format csv
+    run -0 rankprof report 4.server.example --view ranks --format csv
     [[ ${lines[1]} == 0,n1,* && ${lines[2]} == 1,n2,* ]]
     run -0 rankprof report 4 --format html
 }

@@ -22,7 +22,7 @@ SAVED_AS=('s/\n/\r\n/g' 's/\n/\r/g' 's/^/\xef\xbb\xbf/' 's/ /\t/g' 's/ = /\xc2\x
         echo "$change"
         printf '%s\n' '# The site' 'rule "small" {' '  partitions = {"main", "debug"}' '  whole_nodes = false' \
             '  max_rate = 50' '}' | LC_ALL=C sed -z "$change" >rankprof.conf
-        printf '%s\n' '# Mine' 'preset "mine" {' '  profile = "shared,rank=2"' '}' | LC_ALL=C sed -z "$change" >$PRESETS
+        printf '%s\n' '# Mine' 'preset "mine" {' '  profile = "shared,rank=2"' '}' | LC_ALL=C sed -z "$change" >"$PRESETS"
         same "$(admit --profile=mine)" profile=hotspots,rank=2,rate=50,shared whole_nodes=0 notice=
     done
 }
@@ -43,7 +43,7 @@ SAVED_AS=('s/\n/\r\n/g' 's/\n/\r/g' 's/^/\xef\xbb\xbf/' 's/ /\t/g' 's/ = /\xc2\x
 }
 
 @test "policy: a user's presets that do not parse are named, and spoil only profiles that need them" {
-    printf 'preset "mine" {\n  profil = "summary"\n}\n' >$PRESETS
+    printf 'preset "mine" {\n  profil = "summary"\n}\n' >"$PRESETS"
     run -2 admit --profile=mine
     contains "$output" "presets.conf:2: unknown key 'profil'; did you mean 'profile'"
     admit --profile=hotspots
@@ -64,7 +64,7 @@ SAVED_AS=('s/\n/\r\n/g' 's/\n/\r/g' 's/^/\xef\xbb\xbf/' 's/ /\t/g' 's/ = /\xc2\x
 
 @test "policy: the examples work" {
     sed '/^\/\*$/d; /^\*\/$/d' "$PREFIX/share/rankprof/etc/rankprof.conf" >rankprof.conf
-    cp "$PREFIX/share/rankprof/etc/presets.conf" $PRESETS
+    cp "$PREFIX/share/rankprof/etc/presets.conf" "$PRESETS"
     contains "$(admit --profile=quick,shared --partition=debug)" profile=hotspots,rank=0-3,rate=1000,shared
     contains "$(admit --profile=fine)" "profile=hotspots,rank=0-3,rate=2000,out=profiles/%x-%j"
     run -2 admit --profile=quick --account=itar7

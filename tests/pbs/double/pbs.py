@@ -102,7 +102,7 @@ class Variables(dict):
 class Job:
     ATTRIBUTES = """id queue project euser egroup User_List Job_Name Account_Name array_indices_submitted
         interactive Variable_List exec_vnode exec_host exec_host2 run_version session_id Exit_status Join_Path
-        Output_Path Error_Path jobdir""".split()
+        Output_Path Error_Path jobdir Checkpoint Hold_Types Keep_Files Mail_Points""".split()
     OBJECTS = ("Job_Name", "project", "array_indices_submitted", "exec_vnode", "Join_Path", "Output_Path",
                "Error_Path")
 
