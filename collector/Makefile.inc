@@ -29,6 +29,7 @@ collector_librankprof_so_SOURCES = \
 	collector/thread.c collector/thread.h \
 	collector/totals.c collector/totals.h \
 	collector/wrap_loader.c \
+	collector/wrap_sandbox.c \
 	collector/wrap_signals.c \
 	collector/wrap_sleeps.c \
 	collector/wrap_threads.c collector/wrap_threads.h

@@ -17,6 +17,7 @@
 #include "collector/signals.h"
 #include "collector/slots.h"
 #include "collector/spool.h"
+#include "collector/timers.h"
 #include "collector/totals.h"
 #include "collector/wrap_threads.h"
 
@@ -110,16 +111,33 @@ static void after_fork_in_child(void)
         begin_first_thread(this_thread, false);
 }
 
-static void end_process(void *unused)
+static bool close_books(void)
 {
-    (void)unused;
     if (!process_is_measured() || EXCHANGE(&process.ended, true))
-        return;
+        return false;
     if (this_thread)
         meter_end(this_thread);
     totals_end_process();
     slots_release_threads(process.pid);
-    slots_release(process.books);
+    return true;
+}
+
+static void end_process(void *unused)
+{
+    (void)unused;
+    if (close_books())
+        slots_release(process.books);
+}
+
+/* The books stay claimed, for a program that goes on to exec. Other threads' timers run on unheeded. */
+void process_withdraw(void)
+{
+    if (!close_books())
+        return;
+    arena_report(RAW_TROUBLE_SANDBOX);
+    if (this_thread)
+        timers_stop(&this_thread->timers);
+    process.pid = 0;
 }
 
 static bool join_rank(void)

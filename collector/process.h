@@ -4,3 +4,6 @@
 /* Starts measuring if this process is to be measured. Only the first call does anything. It allocates
  * nothing, as an allocator that is starting up can be the caller. */
 void process_begin(void);
+
+/* Ends measuring while the program goes on, after which the collector makes no system call of its own. */
+void process_withdraw(void);

@@ -379,6 +379,9 @@ const char *raw_trouble_text(uint32_t trouble)
     case RAW_TROUBLE_RATE:
         return "perf events were refused, so the rate is the kernel's tick at most; faster rates need "
                "kernel.perf_event_paranoid at 2 or less";
+    case RAW_TROUBLE_SANDBOX:
+        return "a process shut itself in a sandbox, where measuring could kill it, so its later time is "
+               "<unsampled> or left out";
     default:
         return NULL;
     }

@@ -81,6 +81,7 @@ enum raw_trouble {
     RAW_TROUBLE_NO_UNWINDER = 1 << 2,
     RAW_TROUBLE_NO_TIMER = 1 << 3,
     RAW_TROUBLE_RATE = 1 << 4,
+    RAW_TROUBLE_SANDBOX = 1 << 5,
 };
 
 struct raw {

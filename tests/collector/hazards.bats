@@ -202,6 +202,12 @@ load collector
     rankprof report rate-10000 | grep 'perf events were refused'
 }
 
+@test "loading: a program whose own sandbox kills for any unforeseen system call" {
+    harmless 0 "$HAZARDS" own_sandbox
+    profiles_show 'near(inclusive("marked_work"), 0.2)'
+    rankprof report rate-200 | grep 'shut itself in a sandbox'
+}
+
 @test "loading: the program defines names of libc" {
     compile gcc marked marked.c "$SOURCES/namesakes.c" -rdynamic
     harmless 0 ./marked

@@ -6,8 +6,8 @@ names() { awk '{ sub(/@.*/, "", $NF); print $NF }' | LC_ALL=C sort -u | xargs; }
 
 @test "it exports its wrappers and nothing else" {
     expected=(_Exit __asan_default_options __poll_chk __sysv_signal _exit clock_nanosleep dlclose epoll_pwait
-        epoll_wait nanosleep pause poll ppoll pselect pthread_create pthread_sigmask select sem_timedwait sigaction
-        sigaltstack signal sigprocmask sigsuspend sleep thrd_create usleep)
+        epoll_wait nanosleep pause poll ppoll prctl pselect pthread_create pthread_sigmask select sem_timedwait
+        sigaction sigaltstack signal sigprocmask sigsuspend sleep thrd_create usleep)
     diff <(nm -D --defined-only "$COLLECTOR" | names) - <<<"${expected[*]}"
 }
 

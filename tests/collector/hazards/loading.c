@@ -19,6 +19,36 @@ HAZARD(own_copies_of_our_libraries)
     marked_work(MARKED_MS);
 }
 
+static pthread_barrier_t both_worked;
+
+/* As libseccomp does it, with another thread at work and a filter that kills for all it does not list. */
+static void *work_in_sandbox(void *index)
+{
+#define ALLOW(name)                                                                                          \
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+    struct sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                   ALLOW(clock_gettime),
+                                   ALLOW(exit_group),
+                                   ALLOW(futex),
+                                   ALLOW(rt_sigreturn),
+                                   ALLOW(write),
+                                   BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS)};
+    struct sock_fprog program = {ARRAY_SIZE(filter), filter};
+    marked_work(MARKED_MS / 2.0);
+    pthread_barrier_wait(&both_worked);
+    CHECK(index || (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+                    syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &program) == 0));
+    BURN(index ? 1e9 : MARKED_MS);
+    CHECK(write(STDOUT_FILENO, "done\n", 5) == 5);
+    exit(0);
+}
+
+HAZARD(own_sandbox)
+{
+    pthread_barrier_init(&both_worked, NULL, 2);
+    in_threads(2, work_in_sandbox, NULL);
+}
+
 /* As container runtimes do by default. Runs the rest of the arguments. */
 HAZARD(in_sandbox)
 {
