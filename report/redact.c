@@ -44,7 +44,9 @@ static void redact_code(struct pool *pool, struct profile *profile, const char *
     for (size_t i = 0; i < profile->function_count; i++) {
         profile->functions[i].name = without_folders(pool, profile->functions[i].name);
         const char *file = profile->functions[i].file;
-profile->functions[i].file = is_system_header(file) ? pool_printf(pool, SYSTEM_FOLDER "%s", text_basename(file)) : text_basename(file);
+        profile->functions[i].file = is_system_header(file)
+                                         ? pool_printf(pool, SYSTEM_FOLDER "%s", text_basename(file))
+                                         : text_basename(file);
     }
     for (size_t i = 0; i < profile->site_count; i++)
         profile->sites[i].file = text_basename(profile->sites[i].file);

@@ -28,27 +28,27 @@ static const char *without_job_id(const struct profile *profile, const char *ste
                                                                                     : step;
 }
 
-static int choose_step(struct scope *scope)
+/* NULL on failure. */
+static const struct profile_step *choose_step(struct scope *scope)
 {
     const struct profile *profile = scope->profile;
-    uint32_t step = main_step(profile);
-    if (step == PROFILE_NONE)
-        return error_set(scope->error, "nothing was measured; the summary says what is known");
-    if (scope->query.step) {
+    int step = (int32_t)main_step(profile);
+    if (step < 0) {
+        error_set(scope->error, "nothing was measured; the summary says what is known");
+    } else if (scope->query.step) {
         const char **names = POOL_NEW(scope->pool, const char *, profile->step_count);
         for (size_t i = 0; i < profile->step_count; i++)
             names[i] = profile->steps[i].name;
-        int chosen = choose("step", without_job_id(profile, scope->query.step), names, profile->step_count,
-                            scope->error);
-        if (chosen < 0)
-            return -1;
-        step = (uint32_t)chosen;
+        step = choose("step", without_job_id(profile, scope->query.step), names, profile->step_count,
+                      scope->error);
     }
-    scope->selection.step = step;
-    scope->step = &profile->steps[step];
-    if (!scope->step->rank_count)
-        return error_set(scope->error, "nothing was measured in step %s", scope->step->name);
-    return 0;
+    if (step < 0)
+        return NULL;
+    scope->selection.step = (uint32_t)step;
+    if (profile->steps[step].rank_count)
+        return &profile->steps[step];
+    error_set(scope->error, "nothing was measured in step %s", profile->steps[step].name);
+    return NULL;
 }
 
 static int choose_metric(struct scope *scope)
@@ -127,7 +127,7 @@ static int choose_modules(struct scope *scope)
         return error_set(scope->error, "no module matches '%s'; did you mean '%s'?", glob, nearest.name);
     if (!any)
         return error_set(scope->error, "no module matches '%s'; --view modules lists them", glob);
-    scope->wanted = POOL_NEW(scope->pool, bool, profile->function_count);
+
     for (size_t i = 0; i < profile->function_count; i++) {
         uint32_t module = profile->functions[i].module;
         scope->wanted[i] = !glob || (module != PROFILE_NONE && flags[module]);
@@ -175,7 +175,8 @@ struct scope *scope_open(struct profile *profile, const struct query *query, str
     struct pool *pool = pool_create();
     struct scope *scope = POOL_NEW(pool, struct scope, 1);
     *scope = (struct scope){.pool = pool, .error = error, .profile = profile, .query = *query};
-    if (choose_step(scope) < 0 || choose_metric(scope) < 0 || choose_nodes(scope) < 0 ||
+    scope->wanted = POOL_NEW(pool, bool, profile->function_count);
+    if (!(scope->step = choose_step(scope)) || choose_metric(scope) < 0 || choose_nodes(scope) < 0 ||
         choose_ranks(scope) < 0 || choose_modules(scope) < 0 || choose_functions(scope) < 0 ||
         add_up(scope) < 0) {
         pool_free(pool);

@@ -59,8 +59,9 @@ static uint32_t place(struct outline *outline, uint32_t context, bool in_worker)
     if (in_worker && !work->in_program)
         return join(outline, context, PROFILE_NONE, "<OpenMP waiting>");
     /* Such as std::thread's way to the function that it runs. */
-if (!work->in_program && work->kind == WORK_COMPUTE && outline->scope->exclusive[context] == 0) return above;
-if (own->parent == PROFILE_NONE || outline->work[own->parent].kind != WORK_OPENMP)
+    if (!work->in_program && work->kind == WORK_COMPUTE && outline->scope->exclusive[context] == 0)
+        return above;
+    if (own->parent == PROFILE_NONE || outline->work[own->parent].kind != WORK_OPENMP)
         return join(outline, context, above, NULL);
 
     uint32_t *region = &outline->region[own->function];

@@ -31,7 +31,8 @@ bool is_system_module(const struct profile *profile, uint32_t module);
 /* Whether any of the amounts, one for each context, is in or beneath an OpenMP runtime. */
 bool work_uses_openmp(const struct profile *profile, const double *inclusive);
 
-/* For the C++ library's templates and the C library's inline wrappers, which are compiled into the program. */
+/* For the C++ library's templates and the C library's inline wrappers, which are compiled into the program.
+ */
 bool is_system_header(const char *file);
 
 /* Stands for such a header's folder in a redacted profile. */

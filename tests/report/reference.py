@@ -27,7 +27,7 @@ def samples_of(program, step):
             for rank in draw(program) if rank["step"] == step for sample in rank["samples"]]
 
 
-# Each gives the options, which samples they let through, and the member of the population that one belongs to.
+# The options, which samples they let through, and the member of the population that a sample belongs to.
 SELECTIONS = [
     ([], lambda sample: True, lambda sample: sample.rank),
     (["--rank", "1-5/2,6"], lambda sample: sample.rank in (1, 3, 5, 6), lambda sample: sample.rank),

@@ -69,7 +69,8 @@ def tree_lines(what, *options):
     """The names in the top-down text, each with its depth."""
     lines = report(what, "--view", "top-down", *options, COLUMNS="200").splitlines()
     start = lines[1].index("Function") - 2
-    found = (re.match(r"( *)[* ] (\S+(?: \S+)*)", line[start:]) for line in lines[2:] if re.match(r" *\d", line))
+    table = [line[start:] for line in lines[2:] if re.match(r" *\d", line)]
+    found = (re.match(r"( *)[* ] (\S+(?: \S+)*)", line) for line in table)
     return [(len(match[1]), match[2]) for match in found]
 
 
@@ -89,14 +90,15 @@ def near(value, expected, margin=1e-8):
 
 
 def check_findings(what, *words):
-    names, texts = (words[:words.index("--")], words[words.index("--") + 1:]) if "--" in words else (words, ())
+    cut = (*words, "--").index("--")
+    names, texts = words[:cut], words[cut + 1:]
     findings = rows(what, "findings")
     found = {finding["finding"] for finding in findings}
     story = report(what, COLUMNS="1000")
     if not {"crowded", "blocked"} & set(names):
         found -= {"crowded", "blocked"}
     assert found == set(names), f"{found}\n{story}"
-    said = " ".join(str(value) for finding in findings if finding["finding"] in names for value in finding.values())
+    said = " ".join(str(value) for each in findings if each["finding"] in names for value in each.values())
     assert all(text in said for text in texts), story
     stakes = [finding["stake"] or 0 for finding in findings]
     assert stakes == sorted(stakes, reverse=True), story
