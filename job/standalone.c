@@ -26,14 +26,31 @@
 #define TALLY RANKS_NAME "/tally"
 #define STEP_KEY "run"
 
+static bool is_program(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+static bool is_in_path(const char *name)
+{
+    for (const char *folder = getenv("PATH"); folder && *folder; folder += *folder == ':') {
+        char path[PATH_MAX];
+        struct error ignored;
+        int length = (int)strcspn(folder, ":");
+        if (path_format(path, &ignored, "%.*s/%s", length, folder, name) == 0 && is_program(path))
+            return true;
+        folder += length;
+    }
+    return false;
+}
+
 /* Behind a launcher it is the first word that names a program. */
 static const char *name_of_program(char *const *command)
 {
-    for (char *const *word = command + 1; task_is_launcher(command[0]) && *word; word++) {
-        struct stat status;
-        if (stat(*word, &status) == 0 && S_ISREG(status.st_mode) && access(*word, X_OK) == 0)
+    for (char *const *word = command + 1; task_is_launcher(command[0]) && *word; word++)
+        if (is_program(*word) || is_in_path(*word))
             return basename(*word);
-    }
     return basename(command[0]);
 }
 

@@ -171,10 +171,10 @@ forget_records() { rm -rf "$CLUSTER/home/archive"; }
 }
 
 @test "the spool's cap holds, and the report says which steps it cost" {
-    policy "spool_limit = 640K"
-    batch -n4 --profile=hotspots --wrap 'for step in $(seq 6); do srun true; done; du -sk $RANKPROF_SPOOL >used'
-    job_is "$JOB" COMPLETED
-    (($(cut -f1 used) <= 640))
+    policy "spool_limit = 1M"
+    batch -n4 --profile=hotspots --wrap 'srun true; head -c 480k /dev/zero >$RANKPROF_SPOOL/long-run
+        srun echo runs; du -sk $RANKPROF_SPOOL >used'
+    (($(grep -cx runs "slurm-$JOB.out") == 4 && $(cut -f1 used) <= 1024))
     contains "$(<"rankprof-$JOB/report.txt")" spool_limit
     contains "$(digest "rankprof-$JOB")" "0 true: 0@n1 1@n1 2@n1 3@n1"
 }
