@@ -27,3 +27,8 @@ BENCH_PARTS += bench-jobs
 .PHONY: bench-jobs
 bench-jobs: all
 	python3 $(srcdir)/bench/jobs.py .
+
+BENCH_PARTS += bench-slurm
+.PHONY: bench-slurm
+bench-slurm: install
+	python3 $(srcdir)/bench/slurm.py .

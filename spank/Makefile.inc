@@ -9,7 +9,8 @@ spank_spank_rankprof_so_SOURCES = \
 	spank/redirect.c spank/redirect.h \
 	spank/request.c spank/request.h \
 	spank/step.c
-spank_spank_rankprof_so_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS)
+# From 26.05, calls take a plain job id only with SLURM_BACKWARD_COMPAT.
+spank_spank_rankprof_so_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS) -DSLURM_BACKWARD_COMPAT
 # Slurm's functions come from the process that loads the plugin, and not all processes have all of
 # them, so they are bound lazily. The client's getopt_long leads here until it exits.
 spank_spank_rankprof_so_LDFLAGS = -shared -Wl,--gc-sections,--as-needed,-z,relro,-z,lazy,-z,nodelete
