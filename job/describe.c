@@ -44,7 +44,7 @@ int describe_job(struct description *description, const struct job_context *cont
     description->options = (struct reducer_options){
         .facts = &description->facts,
         .keep_source = !facts->by_default,
-        .warn = pass_on,
+        .warn = description->spec.quiet ? NULL : pass_on,
         .listener = (void *)context,
     };
     return 0;

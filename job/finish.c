@@ -105,16 +105,6 @@ static void await_nodes(struct exchange *exchange, const struct facts *facts, ui
     }
 }
 
-/* An unreadable profile.h5 is never replaced by one that lacks what it held. */
-static int check_earlier_profile(const char *path, struct error *error)
-{
-    struct profile *profile = access(path, F_OK) == 0 ? profile_open(path, error) : NULL;
-    if (!profile)
-        return access(path, F_OK) == 0 ? -1 : 0;
-    profile_close(profile);
-    return 0;
-}
-
 /* Returns how many inputs could not be read. */
 static int publish_profile(const struct job_context *context, const struct facts *facts,
                            const struct exchange *exchange, const struct lease *lease, struct error *error)
@@ -126,9 +116,10 @@ static int publish_profile(const struct job_context *context, const struct facts
     int skipped = merge(context, facts, exchange, merged, error);
     if (skipped < 0)
         return -1;
-    if (skipped && check_earlier_profile(profile, error) < 0)
-        skipped = -1;
-    else if (!lease_is_held(lease))
+    if (skipped)
+        context->say("%d of the parts in %s/" EXCHANGE_NAME " could not be read, and are left there", skipped,
+                     facts->results);
+    if (!lease_is_held(lease))
         skipped = error_set(error, "the merge took too long, and another process has taken it over");
     else if (rename(merged, profile) < 0)
         skipped = error_errno(error, "cannot write %s", profile);

@@ -78,6 +78,17 @@ teardown() { touch go; }
     same "$(ls -A)" "a folder"
 }
 
+@test "quiet also keeps the reducer's warnings out of the job's output" {
+    echo 'int main(void) { for (volatile int i = 0; i < 100000000; i++); }' >changed.c
+    cc -g -o changed changed.c
+    echo "no longer the source" >changed.c
+    touch -d tomorrow changed.c
+    run -0 rankprof run ./changed
+    contains "$output" "left out the source"
+    run -0 rankprof run --profile=quiet ./changed
+    [[ -z $output ]]
+}
+
 @test "outside either mpirun, ranks are selected by their true rank" {
     for mpi in openmpi mpich; do
         rankprof run --profile=rank=1-2 "mpirun.$mpi" -n 3 "work-$mpi"
