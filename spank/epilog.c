@@ -1,6 +1,8 @@
 /* As root on each of a job's nodes, when it has ended, whether it was profiled or not. */
 #include <slurm/slurm.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "common/files.h"
@@ -11,6 +13,7 @@
 #define ASKING_NODES 4
 /* For `rankprof` to start and stop in. */
 #define MARGIN_SECONDS 2
+#define ASK_SECONDS 5
 #define SECONDS_WITHOUT_POLICY 60
 
 /* Slurm's own copy of its configuration; weak, since it is no part of SPANK. */
@@ -41,21 +44,57 @@ static bool holds_jobs(const char *folder)
     return found;
 }
 
+struct answers {
+    uint64_t seconds_allowed;
+    char ending[FACT_SIZE];
+};
+
+static void answer(uint32_t job_id, const struct policy *policy, struct answers *answers)
+{
+    /* Slurm 26.05 has read no configuration in this process. */
+    slurm_init(NULL);
+    answers->seconds_allowed = seconds_allowed(policy);
+    alarm((unsigned)answers->seconds_allowed / 4 + 1);
+    struct facts facts;
+    if (plugin_read_kept_facts(policy, job_id, &facts) && facts.node_index < ASKING_NODES)
+        controller_describe_ending(job_id, answers->ending);
+}
+
+/* In a process of its own: Slurm's library exits on a fault and waits long for a controller that is
+ * down, and either would drain the node. */
+static void ask_slurm(uint32_t job_id, const struct policy *policy, struct answers *answers)
+{
+    struct answers *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return;
+    *shared = *answers;
+    pid_t pid = fork();
+    if (pid == 0) {
+        answer(job_id, policy, shared);
+        _exit(EXIT_SUCCESS);
+    }
+    struct error ignored;
+    if (pid > 0)
+        process_wait(pid, "Slurm", process_deadline_in(ASK_SECONDS), &ignored);
+    *answers = *shared;
+    munmap(shared, sizeof *shared);
+}
+
 static void end_job(uint32_t job_id, const struct policy *policy)
 {
     uint64_t started = process_now();
-    char id[16], ending[FACT_SIZE] = "", seconds[24];
-    snprintf(id, sizeof id, "%u", job_id);
-    struct facts facts;
-    if (plugin_read_kept_facts(policy, job_id, &facts) && facts.node_index < ASKING_NODES)
-        controller_describe_ending(job_id, ending);
+    struct answers answers = {.seconds_allowed = seconds_allowed(policy)};
+    ask_slurm(job_id, policy, &answers);
+    uint64_t spent = (process_now() - started) / 1000;
+    uint64_t allowed = answers.seconds_allowed > spent ? answers.seconds_allowed - spent : 1;
 
-    uint64_t allowed = seconds_allowed(policy), spent = (process_now() - started) / 1000;
-    allowed = allowed > spent ? allowed - spent : 1;
+    char id[16], seconds[24];
+    snprintf(id, sizeof id, "%u", job_id);
     snprintf(seconds, sizeof seconds, "%u", (unsigned)allowed);
     struct process_output output;
     struct error error;
-    const char *words[] = {"--ending", ending, "--seconds", seconds, id, NULL};
+    const char *words[] = {"--ending", answers.ending, "--seconds", seconds, id, NULL};
     if (plugin_run("end", words, NULL, allowed + MARGIN_SECONDS, &output, &error) < 0)
         slurm_error("rankprof: job %u: %s", job_id, error.text);
     plugin_log(output.err);

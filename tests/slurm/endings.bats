@@ -149,6 +149,20 @@ with_hung_storage() {
     same "$(digest rankprof-*)" "0 work: 0@n1 lost 1"
 }
 
+@test "an epilogue that cannot reach the controller still reports" {
+    policy "epilogue_deadline = 7s"
+    submit --profile=hotspots --wrap 'work wait'
+    ready 1
+    # Only processes that start from now on read this.
+    cp "$CLUSTER/etc/slurm.conf" .
+    echo SlurmctldPort=9 >>"$CLUSTER/etc/slurm.conf"
+    touch go
+    eventually is_finished "rankprof-$JOB" || true
+    cp slurm.conf "$CLUSTER/etc"
+    has_steps "rankprof-$JOB" "batch work: 0@n1"
+    same "$(digest "rankprof-$JOB" job/ending)" ""
+}
+
 @test "a time limit leaves a report" {
     cd "$CLUSTER/home/alice/limited"
     eventually grep -q "^More" slurm-1.out
