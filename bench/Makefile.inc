@@ -20,7 +20,7 @@ bench_multiply_SOURCES = bench/multiply.c tests/reducer/raw_writer.c
 bench_multiply_LDADD = database/libdatabase.a common/libcommon.a
 BENCH_PARTS += bench-reducer
 .PHONY: bench-reducer
-bench-reducer: install bench/multiply tests/reducer/stage
+bench-reducer: all bench/multiply tests/reducer/stage
 	python3 $(srcdir)/bench/reducer.py . $(bindir) $(ONLY)
 
 BENCH_PARTS += bench-jobs

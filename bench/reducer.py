@@ -17,7 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-BUILD, RANKPROF = Path(sys.argv[1]).resolve(), str(Path(sys.argv[2]).resolve() / "rankprof")
+BUILD, INSTALLED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve() / "rankprof"
+RANKPROF = str(BUILD / "rankprof")
 STAGE = str(BUILD / "tests/reducer/stage")
 INPUT = Path(__file__).resolve().with_name("lennard-jones.lammps")
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"]
@@ -98,6 +99,9 @@ def small() -> None:
         return elapsed
 
     print("2 LAMMPS ranks")
+    if not INSTALLED.exists():
+        print("  skipped: 'rankprof run' needs 'make install'")
+        return
     ours = statistics.median(after_the_end() for _ in range(3))
     print(f"  {'from the end to all three result files':40}{ours:8.3f} s")
     profiler, program = ctypes.util.find_library("profiler"), shutil.which("lmp")
@@ -126,7 +130,7 @@ def ranks() -> None:
 
 def contexts() -> None:
     print("Raw data to database, with many call paths")
-    reduce_job("1,024 ranks, 200,000 contexts", 8, 128, variants=2000)
+    reduce_job("256 ranks, about 200,000 contexts", 2, 128, variants=2200)
 
 
 def threads() -> None:
