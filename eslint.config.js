@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
     js.configs.recommended,
     { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error" } },
-    { files: ["tests/**"], languageOptions: { globals: globals.nodeBuiltin } },
+    { files: ["tests/**", "bench/**"], languageOptions: { globals: globals.nodeBuiltin } },
     {
         // Names in a profile may hold anything, so the page never turns text into markup or code.
         files: ["report/**"],

@@ -32,3 +32,9 @@ BENCH_PARTS += bench-slurm
 .PHONY: bench-slurm
 bench-slurm: install
 	python3 $(srcdir)/bench/slurm.py .
+
+BENCH_PARTS += bench-viewer
+.PHONY: bench-viewer
+bench-viewer: all tests/viewer/make_profile
+	$(srcdir)/scripts/install-node-tools
+	node $(srcdir)/bench/viewer.js .

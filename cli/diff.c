@@ -14,19 +14,25 @@
 #define EXIT_ABOVE_LIMIT 3
 #define LIMIT_PERCENT_MAX 100000
 
-enum diff_view { VIEW_SUMMARY, VIEW_FUNCTIONS, VIEW_TOP_DOWN, VIEW_COUNT };
-static const char *const view_names[VIEW_COUNT] = {"summary", "functions", "top-down"};
-static struct table *(*const view_builders[VIEW_COUNT])(const struct comparison *) = {
-    diff_summary_table, diff_functions_table, diff_top_down_table};
+typedef struct table *table_builder(const struct comparison *comparison);
 
 struct request {
     const char *what[SIDE_COUNT];
     struct comparison_request comparison;
     const struct format *format;
-    int view;     /* -1 for the format's default */
-    double limit; /* a share, or -1 */
+    table_builder *build; /* NULL for the format's default */
+    double limit;         /* a share, or -1 */
     bool redacted;
 };
+
+static int read_view(const char *text, struct request *request, struct error *error)
+{
+    static const char *const names[] = {"summary", "functions", "top-down"};
+    static table_builder *const builders[] = {diff_summary_table, diff_functions_table, diff_top_down_table};
+    int chosen = choose("view", text, names, ARRAY_SIZE(names), error);
+    request->build = chosen < 0 ? NULL : builders[chosen];
+    return chosen;
+}
 
 static void read_steps(char *text, const char *steps[SIDE_COUNT])
 {
@@ -46,7 +52,7 @@ static int read_option(struct request *request, int option, char *text, struct e
     int chosen;
     switch (option) {
     case 'v':
-        return request->view = choose("view", text, view_names, VIEW_COUNT, error);
+        return read_view(text, request, error);
     case 'f':
         return (request->format = format_find(text, error)) ? 0 : -1;
     case 'n':
@@ -80,8 +86,7 @@ static int read_request(struct request *request, int argc, char **argv, struct e
         {"inclusive", no_argument, NULL, 'i'},      {"inside-calls", no_argument, NULL, 'C'},
         {"redact", no_argument, NULL, 'R'},         {0},
     };
-    *request =
-        (struct request){.comparison.scaling = SCALING_NONE, .format = &text_format, .view = -1, .limit = -1};
+    *request = (struct request){.comparison.scaling = SCALING_NONE, .format = &text_format, .limit = -1};
     for (int option; (option = cli_option(argc, argv, "v:f:s:m:r:n:i", options)) != -1;)
         if (read_option(request, option, optarg, error) < 0)
             return -1;
@@ -94,15 +99,14 @@ static int read_request(struct request *request, int argc, char **argv, struct e
                                                              : "B";
     }
     request->comparison.query.for_people = request->format->for_people;
-    if (request->view < 0)
-        request->view = request->format == &text_format ? VIEW_SUMMARY : VIEW_FUNCTIONS;
     return 0;
 }
 
 /* Returns the exit status. */
 static int show(const struct request *request, const struct comparison *comparison, struct error *error)
 {
-    const struct table *table = view_builders[request->view](comparison);
+    table_builder *usual = request->format == &text_format ? diff_summary_table : diff_functions_table;
+    const struct table *table = (request->build ?: usual)(comparison);
     struct page page = page_open(stdout);
     const char *excess = NULL;
     progress_end();

@@ -62,10 +62,10 @@ static bool is_same_file(const char *a, const char *b)
 }
 
 /* The file is as private as the profile that it comes from. */
-static int write_file(const struct request *request, const struct opened *opened, struct scope *scope)
+static int write_file(const struct request *request, struct scope *scope)
 {
     const char *path = request->output;
-    if (!strcmp(text_basename(path), PROFILE_FILE_NAME) || is_same_file(path, opened->located.profile))
+    if (!strcmp(text_basename(path), PROFILE_FILE_NAME) || is_same_file(path, request->what))
         return error_set(scope->error, "will not write over the profile %s", path);
     umask(S_IRWXG | S_IRWXO);
     FILE *out = fopen(path, "we");
@@ -88,7 +88,7 @@ static int run(int argc, char **argv)
     struct scope *scope = scope_open(opened.profile, &request.query, &error);
     progress_end();
     int status = !scope           ? -1
-                 : request.output ? write_file(&request, &opened, scope)
+                 : request.output ? write_file(&request, scope)
                                   : request.exporter->write(scope, stdout);
     scope_close(scope);
     opened_close(&opened);

@@ -119,10 +119,10 @@ void comparison_close(struct comparison *comparison)
     pool_free(comparison->pool);
 }
 
-/* Samples fall in a function as a Poisson process would have them. */
+/* The total is measured, and each sample is taken to fall in a function by an independent draw. */
 static double variance(const struct compared_run *run, double amount)
 {
-    return amount * run->scope->total / fmax(run->usage->samples, 1);
+    return amount * fmax(run->scope->total - amount, 0) / fmax(run->usage->samples, 1);
 }
 
 struct change change_between(const struct comparison *comparison, double before, double after)

@@ -117,7 +117,7 @@ static uint32_t match_function(struct matcher *matcher, enum side side,
 static uint32_t match_path(struct matcher *matcher, uint32_t parent, uint32_t function)
 {
     struct matching *matching = &matcher->matching;
-    if (parent != PROFILE_NONE && matching->paths[parent].function == function &&
+    if (parent < matching->path_count && matching->paths[parent].function == function &&
         matching->functions[function].blurred)
         return parent;
     uint32_t number = keys_number(&matcher->paths, (struct key){.numbers = {parent, function}});

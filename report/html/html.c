@@ -96,7 +96,7 @@ static int write_page(const struct summary *summary, FILE *out)
         size_t bytes = DATA_BYTES / 2 / count;
         if (write_other_step(scope, others[i], &bytes, out) < 0)
             return -1;
-        left -= MIN(bytes, DATA_BYTES / 2 / count);
+        left -= MIN(bytes, left / 2);
     }
     if (html_write_step(summary, &left, out) < 0)
         return -1;

@@ -6,13 +6,12 @@
 #include "common/printable.h"
 #include "report/keys.h"
 
-#define TEXT_BYTES_MAX 1500
-
-/* Printable text needs only these escapes. With no '<', nothing can end the element or open a comment. */
-static void write_string(FILE *out, const char *text)
+/* Printable text needs only these escapes. With no "</" or "<!", nothing can end the element or open a
+ * comment. */
+static void write_string(FILE *out, const char *text, size_t most)
 {
-    char clean[TEXT_BYTES_MAX + sizeof "..."];
-    size_t length = strnlen(text, TEXT_BYTES_MAX);
+    char clean[PAYLOAD_TEXT_MAX + sizeof "..."];
+    size_t length = strnlen(text, most);
     while (length && (text[length] & 0xc0) == 0x80)
         length--;
     snprintf(clean, sizeof clean, "%.*s%s", (int)length, text, text[length] ? "..." : "");
@@ -20,7 +19,7 @@ static void write_string(FILE *out, const char *text)
     for (const char *next = printable(clean); *next; next++) {
         if (*next == '"' || *next == '\\')
             putc_unlocked('\\', out);
-        if (*next == '<')
+        if (*next == '<' && (next[1] == '/' || next[1] == '!'))
             fputs_unlocked("\\u003c", out);
         else
             putc_unlocked(*next, out);
@@ -43,7 +42,7 @@ static void write_numbers(FILE *out, const struct table *table, size_t column)
     fputc(']', out);
 }
 
-static void write_texts(FILE *out, const struct table *table, size_t column)
+static void write_texts(FILE *out, const struct table *table, size_t column, size_t text_bytes)
 {
     struct keys texts = {.pool = pool_create()};
     fputs("{\"rows\":[", out);
@@ -53,29 +52,32 @@ static void write_texts(FILE *out, const struct table *table, size_t column)
     fputs("],\"texts\":[", out);
     for (size_t i = 0; i < texts.count; i++) {
         fputs(i ? "," : "", out);
-        write_string(out, texts.keys[i].text);
+        write_string(out, texts.keys[i].text, text_bytes);
     }
     fputs("]}", out);
     pool_free(texts.pool);
 }
 
-static void write_table(FILE *out, const struct table *table)
+static void write_table(FILE *out, const struct table *table, size_t text_bytes)
 {
     fprintf(out, "\n\"%s\":{", table->name);
     for (size_t i = 0; i < table->column_count; i++) {
         fprintf(out, "%s\n\"%s\":", i ? "," : "", table->columns[i].name);
-        (table->columns[i].unit == UNIT_TEXT ? write_texts : write_numbers)(out, table, i);
+        if (table->columns[i].unit == UNIT_TEXT)
+            write_texts(out, table, i, text_bytes);
+        else
+            write_numbers(out, table, i);
     }
     fputc('}', out);
 }
 
-void payload_write(const struct table *record, FILE *out)
+void payload_write(const struct table *record, size_t text_bytes, FILE *out)
 {
     fputc('{', out);
-    write_table(out, record);
+    write_table(out, record, text_bytes);
     for (size_t i = 0; i < record->part_count; i++) {
         fputc(',', out);
-        write_table(out, record->parts[i]);
+        write_table(out, record->parts[i], text_bytes);
     }
     fputc('}', out);
 }

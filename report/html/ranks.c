@@ -11,6 +11,12 @@
 #define BYTES_PER_BAND 2000
 #define BYTES_PER_SPREAD_ROW 48
 
+/* Up to one digit and zeros, so that bands begin at round ranks. */
+static size_t round_width(size_t width)
+{
+    return width <= 10 ? width : 10 * round_width(howmany(width, 10));
+}
+
 static struct table *bands_table(const struct summary *summary, const struct bands *bands)
 {
     static const struct column columns[] = {
@@ -61,7 +67,8 @@ int ranks_attach(const struct summary *summary, const uint32_t *functions, size_
 {
     struct scope *scope = summary->scope;
     size_t most = MIN(BANDS_MAX, bytes / 2 / BYTES_PER_BAND);
-    struct bands bands = {.width = howmany(scope->rank_count, most), .rank_count = scope->rank_count};
+    struct bands bands = {.width = round_width(howmany(scope->rank_count, most)),
+                          .rank_count = scope->rank_count};
     bands.count = howmany(scope->rank_count, bands.width);
     struct table *extremes = extremes_table(scope, most);
     if (!extremes)

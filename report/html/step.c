@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "report/html/code.h"
 #include "report/html/payload.h"
@@ -10,6 +11,7 @@
 #include "report/view.h"
 
 #define LIST_ROWS_MAX 200
+#define TEXT_BYTES_MIN 500
 /* What a call path typically takes, with its part of the functions and lines. */
 #define BYTES_PER_PATH 160
 
@@ -49,8 +51,21 @@ static struct table *summary_record(const struct summary *summary)
     return record;
 }
 
+struct limits {
+    size_t paths, text_bytes;
+};
+
+/* Returns false when there is nothing more to give up. */
+static bool tighten(struct limits *limits, double fitting_share)
+{
+    bool can = limits->paths || limits->text_bytes > TEXT_BYTES_MIN;
+    limits->paths = (size_t)(0.9 * fitting_share * (double)limits->paths);
+    limits->text_bytes = MAX(limits->text_bytes / 2, TEXT_BYTES_MIN);
+    return can;
+}
+
 /* Returns text to free(), or NULL. */
-static char *encode(const struct table *fixed, const struct code *code, size_t paths, size_t *size)
+static char *encode(const struct table *fixed, const struct code *code, struct limits limits, size_t *size)
 {
     char *text = NULL;
     FILE *buffer = open_memstream(&text, size);
@@ -63,8 +78,8 @@ static char *encode(const struct table *fixed, const struct code *code, size_t p
     record.part_count = 0;
     for (size_t i = 0; i < fixed->part_count; i++)
         table_attach(&record, fixed->parts[i]);
-    code_attach(code, paths, &record);
-    payload_write(&record, buffer);
+    code_attach(code, limits.paths, &record);
+    payload_write(&record, limits.text_bytes, buffer);
     pool_free(pool);
     if (fclose(buffer) == 0)
         return text;
@@ -78,12 +93,12 @@ int html_write_step(const struct summary *summary, size_t *bytes, FILE *out)
     const struct code *code = code_of(summary);
     if (!code || ranks_attach(summary, code->function_order, code->function_count, *bytes / 3, record) < 0)
         return -1;
-    size_t paths = *bytes / BYTES_PER_PATH, size;
+    struct limits limits = {*bytes / BYTES_PER_PATH, PAYLOAD_TEXT_MAX};
+    size_t size;
     char *text;
-    while ((text = encode(record, code, paths, &size)) && size > *bytes && paths) {
+    while ((text = encode(record, code, limits, &size)) && size > *bytes &&
+           tighten(&limits, (double)*bytes / (double)size))
         free(text);
-        paths = (size_t)(0.8 * (double)paths * (double)*bytes / (double)size);
-    }
     if (!text)
         return error_errno(summary->scope->error, "cannot make the page");
     fputs("<script type=\"application/json\" data-step=\"", out);

@@ -53,7 +53,7 @@ export function timeTicks(seconds, most) {
  * @returns {Tick[]}
  */
 export function rankTicks(bands, most) {
-    const every = 2 ** Math.max(0, Math.ceil(Math.log2(bands.length / most)));
+    const every = Math.max(1, roundStep(bands.length, most));
     const ticks = bands.map((band, i) => ({ at: (i + 0.5) / bands.length, text: String(band.first) }));
     return ticks.filter((_, i) => i % every === 0);
 }

@@ -23,6 +23,10 @@ const CHARACTER_WIDTH = 6.8;
 const NARROWEST_FRAME = 0.001;
 const NARROWEST_LABEL = 0.022;
 
+/** @type {(left: number, width: number, depth: number) => string} */
+const placeFrame = (left, width, depth) =>
+    `left:${cssPercent(left)};width:${cssPercent(width)};top:${depth * FRAME_HEIGHT}px`;
+
 /**
  * A name that is too long loses its outer namespaces first, as its end tells the most.
  * @param {string} label
@@ -174,7 +178,7 @@ export function makeFlameGraph(step, choose) {
                 "aria-level": frame.depth + 1,
                 "aria-label": `${frame.label}, ${sayTenths(frame.time / step.total)}`,
                 "data-kind": frame.kind,
-                style: `left:${cssPercent(left)};width:${cssPercent(width)};top:${frame.depth * FRAME_HEIGHT}px;--shade:${(routine?.id ?? 0) % 4}`,
+                style: `${placeFrame(left, width, frame.depth)};--shade:${(routine?.id ?? 0) % 4}`,
                 pointermove: (event) =>
                     showTooltip(event, routine?.name ?? frame.label, describeFrame(step, frame)),
                 click: (event) => (event.detail > 1 ? zoom(frame) : select(frame)),
@@ -190,17 +194,42 @@ export function makeFlameGraph(step, choose) {
         drawn.set(frame, box);
     }
 
+    /**
+     * Stands in for callees that are too narrow to draw, whose place would otherwise look like their caller's own
+     * time. They are neighbours, as the widest come first.
+     * @param {Frame[]} narrow
+     */
+    function drawCrowd(narrow) {
+        const time = sumOf(narrow, (frame) => frame.time);
+        if (time < NARROWEST_FRAME * zoomed.time) return null;
+        const title = sayMany(narrow.length, "narrow call");
+        const lines = [`Total ${saySeconds(time)}`, "Zoom in, or see them in the top-down view"];
+        const [{ start, depth, kind }] = narrow;
+        const anyFound = narrow.some(({ paths }) => found?.has(paths[0].routine));
+        return make("div", {
+            class: `frame crowd${found && !anyFound ? " faded" : ""}`,
+            "data-kind": kind,
+            style: placeFrame((start - zoomed.start) / zoomed.time, time / zoomed.time, depth),
+            pointermove: (event) => showTooltip(event, title, lines),
+        });
+    }
+
     function draw() {
         drawn.clear();
+        const crowds = [];
         for (let above = zoomed.parent; above; above = above.parent) drawFrame(above, 0, 1);
         const visible = zoomed.time > 0 ? [zoomed] : [];
         for (const frame of visible) {
             drawFrame(frame, (frame.start - zoomed.start) / zoomed.time, frame.time / zoomed.time);
-            for (const child of frame.children)
+            const narrow = [];
+            for (const child of frame.children) {
                 if (child.time >= NARROWEST_FRAME * zoomed.time) visible.push(child);
+                else if (child.paths.length) narrow.push(child);
+            }
+            crowds.push(drawCrowd(narrow));
         }
-        fill(canvas, [...drawn.values()]).style.height =
-            `${((visible.at(-1)?.depth ?? 0) + 1) * FRAME_HEIGHT}px`;
+        fill(canvas, [...drawn.values(), ...crowds]).style.height =
+            `${((visible.at(-1)?.depth ?? 0) + 2) * FRAME_HEIGHT}px`;
         reset.disabled = zoomed === root;
         mark(current);
     }

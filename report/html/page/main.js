@@ -188,7 +188,7 @@ onKeys(document.documentElement, {
 });
 // What is typed into a field or a dialog is not a command.
 document.body.addEventListener("keydown", (event) => {
-    if (event.target instanceof Element && event.target.closest("input, select, dialog"))
+    if (event.target instanceof Element && event.target.closest("input, select, dialog[open]"))
         event.stopPropagation();
 });
 addEventListener("popstate", followAddress);

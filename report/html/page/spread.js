@@ -21,13 +21,15 @@ function spreadChart(step, routine, side) {
             max: step.spread[`${side}_max`][first + i] ?? mean,
         };
     });
-    const bars = ranges.map(({ min, mean, max }) =>
+    const highest = step.bands.findIndex((band) => band.last >= routine[side].maxRank);
+    const bars = ranges.map(({ min, mean, max }, i) =>
         make(
             "div",
             { class: "band", "data-kind": routine.kind },
             max > min && make("i", { class: "most", style: `height:${cssPercent(max / top)}` }),
             max > min && make("i", { class: "mean", style: `height:${cssPercent(mean / top)}` }),
             make("i", { style: `height:${cssPercent(min / top)}` }),
+            max > min && i === highest && make("b", { style: `bottom:${cssPercent(max / top)}` }),
         ),
     );
     const meanLine = make("div", {

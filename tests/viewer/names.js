@@ -1,0 +1,26 @@
+// names.js PAGE TEXT: the text is in every name, and stays text in every view of every step.
+import assert from "node:assert/strict";
+import { VIEWS, browse, chosenName, showView, textOf } from "./browser.js";
+
+const [file, text] = process.argv.slice(2);
+
+await browse(async (open) => {
+    const page = await open(file);
+    assert.equal(await page.locator("script").count(), 3);
+    for (const index of [1, 0]) {
+        await page.getByRole("combobox").selectOption({ index });
+        assert.equal(await page.getByRole("combobox").inputValue(), `s0000${index}${text}`);
+        for (const view of VIEWS) {
+            await showView(page, view);
+            assert.equal(await page.locator("img, svg, iframe, a, [onerror]").count(), 0);
+            assert.ok((await textOf(page, "main")).includes(text), view);
+        }
+    }
+    await showView(page, "Flame graph");
+    assert.equal(await chosenName(page), `f00000${text}`);
+    assert.equal(await textOf(page, ".source .current .code"), `secret00001${text}`);
+    await page.locator(".frame[aria-selected]").hover();
+    assert.equal(await textOf(page, "#tooltip b"), `f00000${text}`);
+    await page.getByRole("searchbox").fill(`f00000${text}`);
+    assert.match(await textOf(page, ".toolbar .aside"), /^1 function found/);
+});
