@@ -155,7 +155,15 @@ assert all(row["end"] == after["start"] for row, after in zip(timeline, timeline
 assert near(sum(row["compute_time"] for row in timeline), answer["cpu_time"] * answer["sampled_share"], 0.01)
 assert len(rows("alone.results", "timeline", "--top", "4")) <= 4
 cores = {row["cores"]: row["time"] for row in rows("alone.results", "cores")}
-assert near(sum(cores.values()), answer["elapsed"], 0.05) and near(cores[1], answer["cpu_time"], 0.1), cores
+assert near(sum(cores.values()), answer["elapsed"], 0.05) and set(cores) <= {0, 1}, cores
+
+# On a busy machine a real program's histogram is anyone's guess.
+import spools
+sample = spools.Sample(0, 10**9, [(spools.UNSAMPLED, 0)])
+ranks = [spools.rank(number, [sample], [spools.module("leaves")], busy=[(1, 10**8), (2 + number, 4 * 10**8)])
+         for number in range(2)]
+spools.stage("merge", "busy.h5", spools.fold("busy", ranks))
+assert [(row["cores"], row["time"]) for row in rows("busy.h5", "cores")] == [(0, 1), (1, 0.2), (2, 0.4), (3, 0.4)]
 END
 }
 
