@@ -143,9 +143,9 @@ void process_withdraw(void)
 static bool join_rank(void)
 {
     struct task task;
-    enum task_role role = task_identify(&task);
     char folder[PATH_MAX];
-    if (role == TASK_LEFT_ALONE || !task.step[0] || !task_spool(folder, sizeof folder))
+    enum task_role role = task_identify(&task, folder);
+    if (role == TASK_LEFT_ALONE)
         return false;
     if (role == TASK_LAUNCHER) {
         spool_note_launcher(folder, &task);

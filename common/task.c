@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -140,30 +139,7 @@ static void begin_step(const char *launcher)
     setenv(ENV_LAUNCH, step, 1);
 }
 
-static void prepare_launch(enum launcher_kind kind, const struct task *task)
-{
-    char spool[PATH_MAX];
-    bool scheduled = getenv(ENV_SCHEDULED) != NULL;
-    if (scheduled && (kind == SRUN || kind == SUBMITTER)) {
-        task_forget();
-        return;
-    }
-    if (kind == SUBMITTER)
-        return;
-    /* Remote ranks may lack the variable that completes the path. */
-    if (scheduled && task_spool(spool, sizeof spool))
-        setenv(ENV_SPOOL, spool, 1);
-
-    if (kind == MPIRUN)
-        begin_step("mpirun");
-    else if (kind == SRUN && getenv(ENV_TASK))
-        begin_step("srun");
-    else if (kind == DAEMON && task->step[0])
-        setenv(ENV_LAUNCH, task->step, 0); /* its mpirun ran without the collector, as in salloc's shell */
-    unsetenv(ENV_TASK);
-}
-
-bool task_spool(char *path, size_t size)
+static bool find_spool(char *path, size_t size)
 {
     const char *spool = getenv(ENV_SPOOL);
     if (!spool)
@@ -180,13 +156,36 @@ bool task_spool(char *path, size_t size)
     return job && (size_t)snprintf(path, size, "%.*s/%s%s", (int)(gap - spool), spool, job, gap + 3) < size;
 }
 
+static void prepare_launch(enum launcher_kind kind, const struct task *task)
+{
+    char spool[PATH_MAX];
+    bool scheduled = getenv(ENV_SCHEDULED) != NULL;
+    if (scheduled && (kind == SRUN || kind == SUBMITTER)) {
+        task_forget();
+        return;
+    }
+    if (kind == SUBMITTER)
+        return;
+    /* Remote ranks may lack the variable that completes the path. */
+    if (scheduled && find_spool(spool, sizeof spool))
+        setenv(ENV_SPOOL, spool, 1);
+
+    if (kind == MPIRUN)
+        begin_step("mpirun");
+    else if (kind == SRUN && getenv(ENV_TASK))
+        begin_step("srun");
+    else if (kind == DAEMON && task->step[0])
+        setenv(ENV_LAUNCH, task->step, 0); /* its mpirun ran without the collector, as in salloc's shell */
+    unsetenv(ENV_TASK);
+}
+
 static bool node_is_selected(void)
 {
     const char *mark = getenv(ENV_NODE_MARK);
     if (!mark)
         return true;
     char path[PATH_MAX];
-    if (!task_spool(path, sizeof path))
+    if (!find_spool(path, sizeof path))
         return false;
     size_t length = strlen(path);
     snprintf(path + length, sizeof path - length, "/%s", mark);
@@ -208,7 +207,7 @@ static bool program_is_skipped(void)
     return false;
 }
 
-static enum task_role identify(struct task *task)
+static enum task_role identify(struct task *task, char spool[PATH_MAX])
 {
     bool known = read_given_task(task) || read_launched_task(task);
     if (!known)
@@ -217,17 +216,19 @@ static enum task_role identify(struct task *task)
     if (kind == HELPER)
         return TASK_LEFT_ALONE;
     if (kind != NO_LAUNCHER) {
+        /* First, since srun is about to forget it. */
+        bool has_rank = known && find_spool(spool, PATH_MAX);
         prepare_launch(kind, task);
-        return TASK_LAUNCHER;
+        return has_rank ? TASK_LAUNCHER : TASK_LEFT_ALONE;
     }
     bool selected = known && rankset_contains(getenv(ENV_RANKS), task->rank) && node_is_selected();
-    return selected && !program_is_skipped() ? TASK_MEASURED : TASK_LEFT_ALONE;
+    return selected && !program_is_skipped() && find_spool(spool, PATH_MAX) ? TASK_MEASURED : TASK_LEFT_ALONE;
 }
 
-enum task_role task_identify(struct task *task)
+enum task_role task_identify(struct task *task, char spool[PATH_MAX])
 {
     int saved = errno;
-    enum task_role role = identify(task);
+    enum task_role role = identify(task, spool);
     errno = saved;
     return role;
 }

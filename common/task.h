@@ -3,6 +3,7 @@
  * profiled job starts, so it is cheap and needs libc alone. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,8 +11,8 @@
 #define COLLECTOR_NAME "librankprof"
 #define COLLECTOR_PATH PKGLIBDIR "/" COLLECTOR_NAME ".so"
 
-/* An existing node-local folder, which gets one raw file for each rank of each step. Read it with
- * task_spool. Under a scheduler, a part "/%j/" stands for $PBS_JOBID. */
+/* An existing node-local folder, which gets one raw file for each rank of each step.
+ * Under a scheduler, a part "/%j/" stands for $PBS_JOBID. */
 #define ENV_SPOOL "RANKPROF_SPOOL"
 /* Set when hosts may share ENV_SPOOL: each then uses a folder inside it that bears its name. */
 #define ENV_SPOOL_BY_HOST "RANKPROF_SPOOL_BY_HOST"
@@ -49,17 +50,13 @@ struct task {
 enum task_role {
     TASK_MEASURED,
     TASK_LEFT_ALONE,
-    /* Not measured, and neither are its children part of the rank that started it. That rank is
-     * described when there is one; otherwise the step is "". */
+    /* Not measured, and neither are its children part of the rank that started it, which is described. */
     TASK_LAUNCHER,
 };
 
-/* Decides what the calling process is. In a launcher it also edits the environment, so that the
- * ranks to come form a step of their own. */
-enum task_role task_identify(struct task *task);
-
-/* The folder for this process's raw file; false when there is none. */
-bool task_spool(char *path, size_t size);
+/* Decides what the calling process is, and unless it is left alone gives the folder of its rank's raw
+ * file. In any launcher it also edits the environment, so that the ranks to come form a step of their own. */
+enum task_role task_identify(struct task *task, char spool[PATH_MAX]);
 
 /* Whether a program of this name or path is one that is never measured, since it starts others. */
 bool task_is_launcher(const char *program);

@@ -75,6 +75,9 @@ END
     is_finished "rankprof-$JOB"
     same "$(digest "rankprof-$JOB" | grep -cE '^[0-9]+ true: 0@n[12]$')" 500
     (($(wc -l <"slurm-$JOB.out") <= 30))
+    # The seconds that the sruns took are not the script's.
+    read -r script_time _ < <(digest "rankprof-$JOB" steps/cpu_time)
+    ((${script_time%.*} < 1000000000))
 }
 
 @test "a program that only its node can see is named, even if the job removes or replaces it" {
