@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "common/files.h"
 #include "common/util.h"
 #include "database/intern.h"
 #include "database/memory.h"
@@ -93,21 +94,32 @@ static bool mentions_anywhere(const struct source_file *file, struct word word)
 
 static bool can_be_checked(const struct profile_function *function, const char *path)
 {
-    return function->file == path && function->line && !strstr(function->name, "operator") &&
-           !strchr(function->name, '.');
+    return function->file == path && function->line && !has_suffix(path, ".s") && !has_suffix(path, ".S") &&
+           !strstr(function->name, "operator") && !strchr(function->name, '.');
+}
+
+static const char *line_of(const struct source_file *file, const struct profile_function *function)
+{
+    return function->line <= file->count ? file->lines[function->line - 1] : "";
 }
 
 /* A method's recorded line is that of its class's name, which may stand on a line of its own. */
 static bool is_in_place(const struct source_file *file, const struct profile_function *function)
 {
     struct name name = split_name(function->name);
-    const char *line = function->line <= file->count ? file->lines[function->line - 1] : "";
-    return mentions(line, name.own) || mentions(line, name.scope);
+    return mentions(line_of(file, function), name.own) || mentions(line_of(file, function), name.scope);
+}
+
+/* Macros and aliases make up names, so any line with a parenthesis may be the function's. */
+static bool has_moved(const struct source_file *file, const struct profile_function *function)
+{
+    return !is_in_place(file, function) && !strchr(line_of(file, function), '(') &&
+           mentions_anywhere(file, split_name(function->name).own);
 }
 
 /* Whether the file has the lines that were sampled, and at least half of its functions where the debug
- * information puts them. Macros can make up names, so in a file that is `trusted` to be the right one, a
- * name that is nowhere in it says nothing. */
+ * information puts them. In a file that is `trusted` to be the right one, only those that
+ * have clearly moved count against it. */
 static bool fits(const struct source_file *file, const struct profile *profile, const char *path,
                  bool trusted)
 {
@@ -115,17 +127,16 @@ static bool fits(const struct source_file *file, const struct profile *profile, 
         if (profile->sites[i].file == path && profile->sites[i].line > file->count)
             return false;
     const struct profile_function *function, *end = profile->functions + profile->function_count;
-    size_t checked = 0, in_place = 0, misplaced = 0;
+    size_t checked = 0, in_place = 0, moved = 0;
     for (function = profile->functions; function < end; function++) {
         checked += can_be_checked(function, path);
         in_place += can_be_checked(function, path) && is_in_place(file, function);
     }
     if (2 * in_place >= checked || !trusted)
         return 2 * in_place >= checked;
-    for (function = profile->functions; function < end && misplaced <= in_place; function++)
-        misplaced += can_be_checked(function, path) && !is_in_place(file, function) &&
-                     mentions_anywhere(file, split_name(function->name).own);
-    return misplaced <= in_place;
+    for (function = profile->functions; function < end && moved <= in_place; function++)
+        moved += can_be_checked(function, path) && has_moved(file, function);
+    return moved <= in_place;
 }
 
 /* The oldest binary with code from the file, or NULL. */

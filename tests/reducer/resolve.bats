@@ -145,6 +145,10 @@ teardown() {
     gcc -g -o program pasted.c
     python <<<'sample_everywhere("program", ["main"])'
     [[ $(column sources text) == *"MAKE(ma, in)" ]]
+    printf '#define WORK work\nvoid WORK(void) {}\nint main(void) { work(); }\n' >renamed.c
+    gcc -g -o program renamed.c
+    python <<<'sample_everywhere("program", ["work"])'
+    [[ $(column sources text) == *"void WORK(void)"* ]]
 }
 
 @test "a method whose class is named a line above it is no edit" {
