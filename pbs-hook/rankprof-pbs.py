@@ -42,6 +42,7 @@ RESOURCES = {
     "rankprof_unreserved": "type=string",
     **{"rankprof_" + name: f"type={kind},flag=r" for name, kind in FIGURES.items()},
 }
+Change = Callable[[str], Any]
 POLL_SECONDS = 1
 SETTINGS_LINE = re.compile(r"^SETTINGS: Dict\[str, Any\] = (.*)$", re.MULTILINE)
 
@@ -122,16 +123,17 @@ def make_settings(config: Optional[str], before: Dict[str, Any]) -> Dict[str, An
     }
 
 
-def put_hook(name: str, settings: Dict[str, Any], exists: bool) -> None:
+def put_hook(name: str, settings: Dict[str, Any], exists: bool, change: Change) -> None:
     if not exists:
-        qmgr(f"create hook {name} enabled=false")
+        change(f"create hook {name} enabled=false")
     with tempfile.NamedTemporaryFile("w", suffix=".py") as file:
         file.write(hook_source(name, settings))
         file.flush()
-        qmgr(f"import hook {name} application/x-python default {file.name}")
+        change(f"import hook {name} application/x-python default {file.name}")
 
 
-def install(config: Optional[str]) -> None:
+def install(config: Optional[str], dry_run: bool) -> None:
+    change: Change = print if dry_run else qmgr
     hooks, resources = listed("hook"), listed("resource")
     before = settings_in(exported(SERVER_HOOK)) if SERVER_HOOK in hooks else {}
     if "profile" in resources and resources["profile"] != {"type": "string", "flag": "m"}:
@@ -139,14 +141,15 @@ def install(config: Optional[str]) -> None:
     settings = make_settings(config, before)
     # The server's hook notes which resources are ours, so it goes in before they do, and is enabled last.
     for name in HOOKS:
-        put_hook(name, settings, name in hooks)
+        put_hook(name, settings, name in hooks, change)
     for name, kind in {**RESOURCES, **{item: "type=string" for item in settings["items"]}}.items():
         if name not in resources:
-            qmgr(f"create resource {name} {kind}")
+            change(f"create resource {name} {kind}")
     for name in (MOM_HOOK, SERVER_HOOK):
         attributes = ",".join(f'{key}="{value}"' for key, value in HOOKS[name].attributes.items())
-        qmgr(f"set hook {name} {attributes},user=pbsadmin,enabled=true")
-    print(f"The hooks are installed, with the policy {settings['config']}.")
+        change(f"set hook {name} {attributes},user=pbsadmin,enabled=true")
+    if not dry_run:
+        print(f"The hooks are installed, with the policy {settings['config']}.")
     for name in sorted(set(ITEMS) - set(settings["items"])):
         print(f"The site has a resource named {name}, so in a profile that item must follow ':' and not ','.")
     if not settings["site_epilogue"]:
@@ -264,6 +267,7 @@ def parse_options() -> argparse.Namespace:
     installing = actions.add_parser("install", help="also after an upgrade")
     installing.add_argument("--config", metavar="FILE", help="the policy's path on every host; "
                             f"default: as before, or {SYSCONFDIR}/rankprof.conf")
+    installing.add_argument("--dry-run", action="store_true", help="only print the commands for qmgr")
     actions.add_parser("check", help="say whether the hooks are current")
     actions.add_parser("uninstall", help="remove the hooks, and the resources that no job holds")
     # The rest serve rankprof doctor --nodes.
@@ -280,7 +284,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     actions: Dict[str, Callable[[], None]] = {
-        "install": lambda: install(options.config), "check": check, "uninstall": uninstall,
+        "install": lambda: install(options.config, options.dry_run), "check": check, "uninstall": uninstall,
         "nodes": list_nodes, "run": lambda: run_on_node(options)}
     try:
         actions[options.action]()

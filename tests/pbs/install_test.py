@@ -22,6 +22,10 @@ class Install(unittest.TestCase):
         self.assertIn("/THE/POLICY", self.succeed("install"))
         self.assertEqual(self.site.state(), installed_state())
 
+    def test_a_dry_run_changes_nothing(self):
+        self.assertIn("create resource profile type=string,flag=m\n", self.succeed("install", "--dry-run"))
+        self.assertFalse(any(self.site.state().values()))
+
     def test_the_hooks_suit_old_pythons(self):
         for source in installed_state()["source"].values():
             self.assertTrue(ast.parse(source, feature_version=(3, 6)).body)

@@ -49,7 +49,7 @@ SAVED_AS=('s/\n/\r\n/g' 's/\n/\r/g' 's/^/\xef\xbb\xbf/' 's/ /\t/g' 's/ = /\xc2\x
     admit --profile=hotspots
 }
 
-@test "policy: the example's keys are set to their defaults" {
+@test "policy: the example's keys parse, and decide as the defaults do" {
     decisions() {
         local profile
         for profile in hotspots shared rate=10000; do admit --profile=$profile --array-size=32 || true; done
