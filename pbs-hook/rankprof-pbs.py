@@ -133,7 +133,9 @@ def put_hook(name: str, settings: Dict[str, Any], exists: bool, change: Change) 
 
 
 def install(config: Optional[str], dry_run: bool) -> None:
-    change: Change = print if dry_run else qmgr
+    change: Change = qmgr
+    if dry_run:
+        change = print
     hooks, resources = listed("hook"), listed("resource")
     before = settings_in(exported(SERVER_HOOK)) if SERVER_HOOK in hooks else {}
     if "profile" in resources and resources["profile"] != {"type": "string", "flag": "m"}:
