@@ -66,6 +66,6 @@ static inline double scaling_efficiency(const struct comparison *comparison)
 }
 
 /* Sets `excess` to a phrase that says what grew by more than the share `limit`, or to NULL. Fails when the
- * runs were not measured alike, since missing ranks would pass for a gain. */
+ * runs were not measured alike, since missing or killed ranks would pass for a gain. */
 int comparison_judge(const struct comparison *comparison, double limit, const char **excess,
                      struct error *error);

@@ -1,14 +1,21 @@
 /* --fail-above: whether the later run is worse than a limit allows. */
-#include <math.h>
-
 #include "report/diff/comparison.h"
+
+static bool is_cut_short(const struct scope *scope)
+{
+    bool all_finished = !scope->step->lost_count;
+    for (size_t i = 0; i < scope->rank_count; i++)
+        all_finished &= scope->ranks[i]->finished;
+    return !all_finished;
+}
 
 static int check_alike(const struct comparison *comparison, struct error *error)
 {
     const struct compared_run *before = &comparison->runs[BEFORE], *after = &comparison->runs[AFTER];
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        if (comparison->runs[side].scope->step->lost_count)
-            return error_set(error, "--fail-above cannot judge: ranks of %s were lost",
+        if (is_cut_short(comparison->runs[side].scope))
+            return error_set(error,
+                             "--fail-above cannot judge: ranks of %s were lost, were killed or still run",
                              comparison->request.names[side]);
     if ((before->usage->complete && after->usage->complete) ||
         before->scope->rank_count == after->scope->rank_count)

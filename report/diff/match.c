@@ -45,8 +45,9 @@ static bool has_build(const struct profile *profile, const struct profile_module
 static struct namesakes *namesakes_of(struct matcher *matcher, const struct profile_function *function)
 {
     uint32_t number = keys_number(&matcher->names, (struct key){.text = called_name(function)});
-    return number < matcher->name_count ? &matcher->namesakes[number]
-                                        : POOL_APPEND(matcher->pool, matcher->namesakes, matcher->name_count);
+    if (number == matcher->name_count)
+        *POOL_APPEND(matcher->pool, matcher->namesakes, matcher->name_count) = (struct namesakes){0};
+    return &matcher->namesakes[number];
 }
 
 static void count_namesakes(struct matcher *matcher, enum side side)

@@ -115,14 +115,16 @@ static void write_run(const struct comparison *comparison, enum side side, const
     const struct compared_run *run = &comparison->runs[side];
     struct scope *scope = run->scope;
     struct quality quality = quality_of(scope);
+    const char *ending = scope->profile->job.ending;
     const char *step =
         scope->profile->step_count > 1 ? pool_printf(pool, "step %s, ", scope->step->name) : "";
     write_entry(page, side_titles[side], INK_PLAIN,
-                pool_printf(pool, "%s: %s, %s%s rank%s, %s elapsed, %s of %s",
+                pool_printf(pool, "%s: %s, %s%s rank%s, %s elapsed, %s of %s%s%s",
                             comparison->request.names[side], text_basename(scope->step->program), step,
                             say_count(scope->rank_count).text, plural(scope->rank_count),
                             say_seconds(run->usage->elapsed).text,
-                            numeral_for_people(scope->total, scope->unit).text, scope_metric_title(scope)));
+                            numeral_for_people(scope->total, scope->unit).text, scope_metric_title(scope),
+                            *ending ? ", " : "", ending));
     write_entry(page, "", INK_FAINT, quality_line(pool, &quality));
 }
 

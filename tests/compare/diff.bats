@@ -170,6 +170,12 @@ EOF
     [[ $output == *"only some of half"* ]]
 }
 
+@test "a run that was killed does not pass for a faster one" {
+    run -137 measure killed sh -c 'kill -KILL $$'
+    run -1 --separate-stderr rankprof diff old killed --fail-above 5
+    [[ $stderr == *"cannot judge"*killed* ]]
+}
+
 @test "--redact leaves out folders" {
     run -0 rankprof diff "$PWD/old" "$PWD/new" --view summary --format json
     [[ $output == *"$BATS_TEST_DIRNAME"* ]]
@@ -177,6 +183,10 @@ EOF
         run -0 rankprof diff "$PWD/old" "$PWD/new" --view summary --format "$format" --redact
         [[ $output == *solver.c* && $output != *"$BATS_TEST_DIRNAME"* && $output != *"$PWD"* ]]
     done
+}
+
+@test "a comparison reads no memory that it has not written" {
+    valgrind --quiet --error-exitcode=9 rankprof diff one two --scaling weak --inside-calls
 }
 
 @test "mistakes are refused by name" {

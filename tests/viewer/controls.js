@@ -61,6 +61,12 @@ async function checkAddress(page) {
     assert.ok((await widthOf(page, "light")) < 0.5);
     await page.goto(page.url().replace(/#.*/, "#view=none&step=none&function=none"));
     assert.equal(await currentView(page), "Summary");
+    await showView(page, "Functions");
+    assert.equal(
+        await page.locator(".row[aria-selected=true]").count(),
+        0,
+        "nothing draws the list from its top",
+    );
 }
 
 async function checkThemes(page) {

@@ -272,7 +272,7 @@ export function findRoutines(step, search) {
 
 /**
  * What the inspector shows: a function, and the call or the line by which the user came to it.
- * @typedef {{routine: Routine, path?: Path, place?: Place}} Choice
+ * @typedef {{routine: Routine, path?: Path, place?: Place, byDefault?: boolean}} Choice
  */
 /**
  * A view of the code. `show` is called whenever it appears, and when the search changes.

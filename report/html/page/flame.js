@@ -1,7 +1,7 @@
 // The flame graph: callers above their callees, each as wide as its time. Calls from different lines of one
 // function are merged.
 import { groupBy, sumOf, timeUnder } from "./data.js";
-import { aside, clampIndex, cssPercent, fill, legend, make, onKeys } from "./dom.js";
+import { KIND_TITLES, aside, clampIndex, cssPercent, fill, legend, make, onKeys } from "./dom.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 import { sayMany, saySeconds, sayTenths } from "./units.js";
 
@@ -149,7 +149,7 @@ export function makeFlameGraph(step, choose) {
         },
         "Reset zoom",
     );
-    const kinds = [...new Set(frames.slice(1).map((frame) => frame.kind))];
+    const kinds = Object.keys(KIND_TITLES).filter((kind) => frames.some((frame) => frame.kind === kind));
     const element = make(
         "div",
         { class: "view" },

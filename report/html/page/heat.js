@@ -156,13 +156,12 @@ export function heatMap(step, tallest) {
     ];
     const time = axis("x", timeTicks(step.summary.elapsed, 10));
     const kinds = [...HEAT_KINDS.filter((kind) => step.heat[kind].some(Boolean)), "idle"];
+    const joined =
+        bands[0].size > 1 &&
+        `A row is the mean of ${sayCount(bands[0].size)} ranks; the pale bar beside it is their greatest. `;
+    const footer = make("div", { class: "footer" }, legend(kinds), aside(joined, "Compute includes I/O."));
     if (step.summary.ranks === 1)
-        return make(
-            "div",
-            {},
-            make("div", { class: "heat alone" }, ...top, make("span"), time),
-            legend(kinds),
-        );
+        return make("div", {}, make("div", { class: "heat alone" }, ...top, make("span"), time), footer);
     const [useful, usefulAxis] = usefulPlot(step);
     const grid = make(
         "div",
@@ -176,13 +175,5 @@ export function heatMap(step, tallest) {
         time,
         usefulAxis,
     );
-    const joined =
-        bands[0].size > 1 &&
-        `A row is the mean of ${sayCount(bands[0].size)} ranks; the pale bar beside it is their greatest. `;
-    return make(
-        "div",
-        {},
-        grid,
-        make("div", { class: "footer" }, legend(kinds), aside(joined, "Compute includes I/O.")),
-    );
+    return make("div", {}, grid, footer);
 }

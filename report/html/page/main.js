@@ -138,9 +138,9 @@ function followAddress() {
     const name = names.find((each) => each === parts.get("step")) ?? names[names.length - 1];
     if (opened?.name !== name) opened = openStep(name);
     const { step, views, inspector } = opened;
-    const routine =
-        step.routines.get(Number(parts.get("function") ?? NaN)) ?? step.routines.get(step.hotspotIds[0]);
-    if (routine !== opened.choice?.routine) opened.choice = routine ? { routine } : null;
+    const named = step.routines.get(Number(parts.get("function") ?? NaN));
+    const routine = named ?? step.routines.get(step.hotspotIds[0]);
+    if (routine !== opened.choice?.routine) opened.choice = routine ? { routine, byDefault: !named } : null;
 
     shownView = VIEWS.find((view) => view.name === parts.get("view")) ?? VIEWS[0];
     const view = views.get(shownView) ?? shownView.create(step);

@@ -77,7 +77,7 @@ function tiles({ summary, facts }) {
             efficiency(
                 "Parallel efficiency",
                 summary.parallel_efficiency,
-                "The product of the efficiencies beside it",
+                "The share of the cores' time that is useful work",
             ),
         several &&
             efficiency(
@@ -91,11 +91,12 @@ function tiles({ summary, facts }) {
                 summary.communication_efficiency,
                 "The greatest time outside MPI, over the elapsed time. Idle time counts against it.",
             ),
-        efficiency(
-            "Thread efficiency",
-            summary.thread_efficiency,
-            "The useful share of the threads' time outside MPI",
-        ),
+        several &&
+            efficiency(
+                "Thread efficiency",
+                summary.thread_efficiency,
+                "The useful share of the threads' time outside MPI",
+            ),
         summary.max_rss !== null &&
             tile(
                 "Peak memory",

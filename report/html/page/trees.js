@@ -305,7 +305,10 @@ function functionsView(step, choose, style) {
         show: (found, choice) =>
             grid.show(found, {
                 roots: found ? roots.filter(({ routine }) => routine && found.has(routine)) : roots,
-                selected: roots.find(({ routine }) => routine === choice?.routine),
+                // The top hotspot may be a call with no time of its own, far down this list.
+                selected: choice?.byDefault
+                    ? undefined
+                    : roots.find(({ routine }) => routine === choice?.routine),
             }),
     };
 }
