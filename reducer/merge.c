@@ -14,6 +14,8 @@
 /* How often a merge starts over because an input was replaced under it. */
 #define CHANGE_LIMIT 8
 
+#define LEFT_OUT "the part %s was left out: "
+
 enum result { FAILED = -1, DONE, START_OVER };
 
 struct merge {
@@ -46,7 +48,7 @@ static enum result give_up_on(struct merge *merge, struct input *input, const st
     if (input == merge->replaced || strcmp(basename(input->path), PROFILE_FILE_NAME) == 0 ||
         merge->outcome.skipped + 1 == merge->inputs.count)
         return FAILED;
-    input->fault = memory_format("a part was left out: %s", error->text);
+    input->fault = memory_format(LEFT_OUT "%s", basename(input->path), error->text);
     merge->outcome.skipped++;
     tell_warning(merge->options, "%s", input->fault);
     return START_OVER;
@@ -57,6 +59,27 @@ static enum result start_over_after_change(struct merge *merge, const struct inp
 {
     error_set(error, "%s keeps changing while it is being merged", input->path);
     return ++merge->changes < CHANGE_LIMIT ? START_OVER : FAILED;
+}
+
+static bool is_about_an_input(const struct inputs *inputs, const char *note)
+{
+    bool found = false;
+    for (size_t i = 0; !found && i < inputs->count; i++) {
+        char *start = memory_format(LEFT_OUT, basename(inputs->list[i].path));
+        found = strncmp(note, start, strlen(start)) == 0;
+        free(start);
+    }
+    return found;
+}
+
+/* A part that an earlier merge could not read, as happens on NFS, is now tried again. */
+static void drop_old_faults(const struct inputs *inputs, struct profile *profile)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->note_count; i++)
+        if (*profile->notes[i].node || !is_about_an_input(inputs, profile->notes[i].text))
+            profile->notes[kept++] = profile->notes[i];
+    profile->note_count = kept;
 }
 
 static void gather_profile(struct attempt *attempt, struct builder *united, const struct profile *profile,
@@ -78,10 +101,12 @@ static int gather(struct merge *merge, struct attempt *attempt, struct builder *
         tell_progress(merge->options, "reading call paths", i, merge->inputs.count);
         input->ranks_left = 0;
         struct profile *profile = input->fault ? NULL : input_read(input, error);
-        if (profile)
+        if (profile) {
+            drop_old_faults(&merge->inputs, profile);
             gather_profile(attempt, united, profile, i);
-        else if (!input->fault && give_up_on(merge, input, error) == FAILED)
+        } else if (!input->fault && give_up_on(merge, input, error) == FAILED) {
             return -1;
+        }
         if (input->fault)
             roster_add_note(&attempt->roster, "", input->fault);
         profile_close(profile);

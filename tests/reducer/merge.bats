@@ -115,6 +115,18 @@ END
     [[ $(column notes text) == *n1.part*n2.part* ]]
 }
 
+@test "a part that could not be read at first leaves no trace once it is merged" {
+    make_parts 2
+    "$STAGE" merge wanted.h5 n0.part n1.part
+    mv n1.part away
+    "$STAGE" merge profile.h5 n0.part n1.part
+    "$STAGE" merge profile.h5 profile.h5
+    [ "$(column notes text)" = "the part n1.part was left out: cannot open n1.part: No such file or directory" ]
+    mv away n1.part
+    "$STAGE" merge profile.h5 profile.h5 n1.part
+    cmp profile.h5 wanted.h5
+}
+
 @test "a damaged earlier profile is never replaced by one that lacks its ranks" {
     make_parts 2
     "$STAGE" merge profile.h5 n0.part
