@@ -1,5 +1,6 @@
 #include "job/launch.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,10 +48,16 @@ static const char *variable(const char *name)
     return value ? value : "";
 }
 
+/* A job script has SLURM_PROCID too, but no step, or one with a reserved number. */
+static bool is_under_srun(void)
+{
+    const char *step = variable("SLURM_STEP_ID");
+    return isdigit((unsigned char)*step) && strtoull(step, NULL, 10) <= INT32_MAX;
+}
+
 bool launch_identify(struct task *task, char id[FACT_SIZE])
 {
-    /* A job script has SLURM_PROCID too, but no step. */
-    const char *source = task_read_rank(task, getenv("SLURM_STEP_ID") != NULL);
+    const char *source = task_read_rank(task, is_under_srun());
     if (!source || task->size == 1)
         return false;
     if (strcmp(source, "PMI_RANK") == 0 && identify_by_proxy(id))
@@ -59,7 +66,7 @@ bool launch_identify(struct task *task, char id[FACT_SIZE])
         snprintf(id, FACT_SIZE, "%s", variable("PALS_APID"));
     else if (strcmp(source, "OMPI_COMM_WORLD_RANK") == 0 || strcmp(source, "PMIX_RANK") == 0)
         snprintf(id, FACT_SIZE, "%s", variable("PMIX_NAMESPACE"));
-    else if (getenv("SLURM_STEP_ID"))
+    else if (is_under_srun())
         snprintf(id, FACT_SIZE, "%s.%s", variable("SLURM_JOB_ID"), variable("SLURM_STEP_ID"));
     else
         snprintf(id, FACT_SIZE, "%s", variable("PBS_JOBID"));

@@ -51,7 +51,8 @@ struct answers {
 
 static void answer(uint32_t job_id, const struct policy *policy, struct answers *answers)
 {
-    /* Slurm 26.05 has read no configuration in this process. */
+    /* Slurm 26.05 gives this process only a part of its configuration, and no means to make requests. */
+    slurm_fini();
     slurm_init(NULL);
     answers->seconds_allowed = seconds_allowed(policy);
     alarm((unsigned)answers->seconds_allowed / 4 + 1);

@@ -221,7 +221,7 @@ static void cancel_step(spank_t spank)
     char id[2 * NUMBER_SIZE];
     snprintf(id, sizeof id, "%u.%u", item(spank, S_JOB_ID), item(spank, S_JOB_STEPID));
     struct error ignored;
-    plugin_spawn((const char *[]){SLURM_BINDIR "/scancel", "--quiet", "--signal=KILL", id, NULL},
+    plugin_spawn((const char *[]){(SLURM_BINDIR "/scancel"), "--quiet", "--signal=KILL", id, NULL},
                  CANCEL_SECONDS, NULL, &ignored);
 }
 

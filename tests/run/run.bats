@@ -122,6 +122,13 @@ teardown() { touch go; }
     same "$(digest cray ranks/rank)" 5
 }
 
+@test "a Slurm job script is not taken for one rank of many" {
+    for step in -5 4294967291; do
+        SLURM_STEP_ID=$step SLURM_PROCID=0 SLURM_NTASKS=2 rankprof run -o "step$step" true
+        is_finished "step$step"
+    done
+}
+
 @test "a running command can be read, and reduce finishes a run that was killed" {
     rankprof run -o results work wait 3>&- &
     ready 1

@@ -26,7 +26,7 @@ enter() {
     cd "$CLUSTER$HERE" || return
 }
 
-setup_file() { start_cluster; }
+setup_file() { start_cluster ""; }
 teardown_file() { ! has_cluster || cluster stop; }
 
 setup() {

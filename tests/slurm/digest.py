@@ -24,13 +24,13 @@ def own_work(profile):
     values = rows(profile, "values")
 
     def is_under(context, function):
-        return context < len(contexts) and context >= 0 and (
-            names[contexts[context]["function"]] == function or is_under(contexts[context]["parent"], function))
+        row = contexts[context] if 0 <= context < len(contexts) else None
+        return row and (names[row["function"]] == function or is_under(row["parent"], function))
 
     def seconds(rank):
         own = values[rank["first_value"]:][:rank["value_count"]]
         function = f"work_of_rank_{rank['rank'] % 4}"
-        return sum(value["amount"] for value in own if is_under(point_contexts[value["point"]], function)) / 1e9
+        return sum(each["amount"] for each in own if is_under(point_contexts[each["point"]], function)) / 1e9
 
     return seconds
 

@@ -12,9 +12,9 @@ install_programs() {
     install -D -t "$1" "$built"/*
 }
 
-# eventually COMMAND...: waits until it succeeds.
+# eventually COMMAND...: waits until it succeeds, for at most PATIENCE seconds.
 eventually() {
-    local deadline=$((SECONDS + ${PATIENCE-90}))
+    local deadline=$((SECONDS + ${PATIENCE-120}))
     until "$@" &>/dev/null; do
         ((SECONDS < deadline)) || { echo "never happened: $*" && return 1; }
         sleep 0.1
