@@ -2,7 +2,7 @@
 
 usage: slurm.py BUILD [ROUNDS]
 
-A figure is the median elapsed time of `srun true`. The variants take turns within each round."""
+A figure is the elapsed time of `srun true`. The variants take turns within each round."""
 import os
 import statistics
 import subprocess
@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Callable
 
 CLUSTER = str(Path(__file__).resolve().parents[1] / "scripts/cluster")
 SITE_POLICY = """archive = "/home/archive"
@@ -17,6 +18,7 @@ preset "quick" { profile = "summary" }
 rule "guests" { accounts = {guests} allow = false }
 rule "staff" { groups = {support} whole_nodes = false }
 """
+FIGURES: dict[str, Callable[[list[float]], float]] = {"median": statistics.median, "least": min}
 # Name: whether the plugin is installed, the policy, and srun's options.
 VARIANTS: dict[str, tuple[bool, str, list[str]]] = {
     "no plugin": (False, "", []),
@@ -52,9 +54,10 @@ def measure(rounds: int, new_jobs: bool) -> None:
                 wait_until_idle()
     plugstack.write_text(installed)
     print("a job of its own, to the summary if it has one" if new_jobs else "a step inside a job")
-    floor = statistics.median(found["no plugin"])
     for name, times in found.items():
-        print(f"  {name:40}{statistics.median(times):8.1f} ms {statistics.median(times) - floor:+8.1f} ms")
+        figures = [f"{label} {of(times):6.1f} ms ({of(times) - of(found['no plugin']):+6.1f})"
+                   for label, of in FIGURES.items()]
+        print(f"  {name:40}", *figures, sep="  ")
 
 
 def main(build: str, rounds: str = "40") -> None:

@@ -11,6 +11,7 @@
 #include "job/exchange.h"
 #include "job/lease.h"
 #include "job/reports.h"
+#include "job/scheduler.h"
 
 /* For a merge with no deadline. It can go on for longer, unless another wants to take over. */
 #define LEASE_SECONDS 300
@@ -127,7 +128,15 @@ static int publish_profile(const struct job_context *context, const struct facts
     return skipped;
 }
 
-enum outcome { FAILED = -1, NOTHING_NEW, MERGED, MERGED_IN_PART };
+/* A job can give some nodes back, and the others are then not missing. The last of them will merge. */
+static bool runs_on_elsewhere(const struct exchange *exchange, const struct facts *facts,
+                              const struct finishing *finishing)
+{
+    return finishing->wait_until && exchange_awaits(exchange, facts->attempt) &&
+           strcmp(facts->scheduler, "slurm") == 0 && scheduler_state(facts->label) == JOB_RUNNING;
+}
+
+enum outcome { FAILED = -1, NOTHING_NEW, MERGED, MERGED_IN_PART, TOO_EARLY };
 
 static enum outcome finish_with_lease(const struct job_context *context, const struct facts *facts,
                                       const struct finishing *finishing, const struct lease *lease,
@@ -139,6 +148,10 @@ static enum outcome finish_with_lease(const struct job_context *context, const s
     if (finishing->automatic && !exchange.done) {
         exchange_close(&exchange);
         return NOTHING_NEW;
+    }
+    if (runs_on_elsewhere(&exchange, facts, finishing)) {
+        exchange_close(&exchange);
+        return TOO_EARLY;
     }
     int skipped = publish_profile(context, facts, &exchange, lease, error);
     int result = skipped < 0 ? -1 : reports_publish(context, facts, finishing, error);
@@ -192,8 +205,8 @@ int finish_results(const struct job_context *context, const struct facts *facts,
             return taken;
         outcome = finish_with_lease(context, facts, finishing, &lease, error);
         lease_release(&lease);
-        if (outcome == FAILED)
-            return -1;
+        if (outcome == FAILED || outcome == TOO_EARLY)
+            return outcome == FAILED ? -1 : 0;
         merged |= outcome != NOTHING_NEW;
     } while (outcome != MERGED_IN_PART && has_new_parts(facts->results));
     exchange_remove_if_idle(facts->results);
