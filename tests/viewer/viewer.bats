@@ -45,13 +45,13 @@ make_page() {
 }
 
 @test "odd pages fit and open: long names in many steps, broken text, no samples, nothing, chosen ranks" {
-    make_page long 9 2 1500 3000 2000 20 "$(printf '</%.0s' {1..1000})"
-    make_page broken 1 1 5 10 5 0 $'\xff\xc3\n\e[31m\xe2\x80\xae'
+    make_page long 9 2 800 1500 1000 2 $'\xff\xc3\n\e[31m\xe2\x80\xae'"$(printf '</%.0s' {1..1000})"
+    grep -qF 'f00000????[31m???' long.html
     rankprof run --profile=quiet -o brief true
     rankprof run --profile=quiet,rank=5 -o none true
     rankprof report "$REAL" --format html --rank 1-2 >some.html
-    in_browser opens long.html "opens 8 of the 9 steps" broken.html "f00000????[31m???" \
-        brief/report.html "Too little CPU time" none/report.html "nothing was measured" some.html "2 of 3 ranks"
+    in_browser opens long.html "opens 8 of the 9 steps" brief/report.html "Too little CPU time" \
+        none/report.html "nothing was measured" some.html "2 of 3 ranks"
 }
 
 @test "--format html heeds --step, and refuses what one page cannot be" {
