@@ -134,7 +134,7 @@ struct statistic spread_result(const struct spread *spread, uint32_t group)
 {
     struct statistic result = {.cv = NAN};
     uint64_t min_member = spread->member_count ? spread->lowest : 0, max_member = min_member;
-    if (spread_reached(spread, group)) {
+    if (spread->member_count && spread_reached(spread, group)) {
         const struct cell *cell = &spread->cells[spread->cell_of_group[group] - 1];
         uint64_t absent = lowest_absent(spread, cell);
         result.sum = (double)cell->sum;

@@ -62,7 +62,7 @@ struct name {
 
 static struct name split_name(const char *function)
 {
-    struct name name = {0};
+    struct name name = {{"", 0}, {"", 0}};
     const char *end = function;
     for (int depth = 0; *end && (depth || !strchr("([.", *end) || end == function); end++) {
         depth += (*end == '<') - (*end == '>');

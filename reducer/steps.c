@@ -57,7 +57,7 @@ static void count_rank(struct profile_step *step, const struct profile_rank *ran
 /* Leaves one entry for each rank, whose step is the number of a draft. */
 static struct drafts drop_older_records(struct roster *roster)
 {
-    struct drafts drafts = {0};
+    struct drafts drafts = {.list = memory_grow(NULL, 0, sizeof *drafts.list)};
     struct keymap numbers = {0};
     for (size_t i = 0; i < roster->step_count; i++)
         if (roster->steps[i].size)
@@ -178,8 +178,7 @@ static const char *name_step(struct namer *namer, const struct profile_step *ste
 void steps_settle(struct roster *roster, struct profile *profile)
 {
     struct drafts drafts = drop_older_records(roster);
-    if (drafts.count)
-        qsort(drafts.list, drafts.count, sizeof *drafts.list, compare_drafts);
+    qsort(drafts.list, drafts.count, sizeof *drafts.list, compare_drafts);
     place_ranks(roster, &drafts, profile);
 
     struct namer namer = {.texts = &roster->texts, .uses = NEW(uint32_t, drafts.count)};
