@@ -21,6 +21,7 @@ report/html/script.inc: $(PAGE_JS)
 report/html/style.inc: $(PAGE_CSS)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $(PAGE_CSS) | $(AS_C_BYTES) >$@
 
-BUILT_SOURCES += report/html/script.inc report/html/style.inc
+report/html/r-html.$(OBJEXT): report/html/script.inc report/html/style.inc
+
 CLEANFILES += report/html/script.inc report/html/style.inc
 EXTRA_DIST += report/html/page
