@@ -35,10 +35,16 @@ setup() {
     enter "$BATS_TEST_NUMBER"
 }
 
+describe_cluster() {
+    root_on login sh -c 'squeue; sinfo'
+    tail -n 8 "$CLUSTER"/log/{slurmctld,n?}
+    find . -name '*.out' -exec tail -n 30 {} +
+}
+
 teardown() {
     has_cluster || return 0
     # shellcheck disable=SC2154 # set by bats
-    [[ $BATS_TEST_COMPLETED ]] || { grep -h error "$CLUSTER"/log/n? | tail -n 8 && tail -n 30 ./*.out; } || true
+    [[ $BATS_TEST_COMPLETED ]] || describe_cluster
     root_on login scancel --partition=main
     drain_queue
     same "$(root_on login sinfo -h --list-reasons)" ""

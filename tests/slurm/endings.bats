@@ -12,7 +12,8 @@ setup_file() {
     echo "launcher=(${SQUASHED[*]})" >"$CLUSTER/etc/node.sh"
     NODES=3 start_cluster "PartitionName=main Nodes=n[1-2] Default=YES" "PartitionName=side Nodes=n3"
     has_cluster || return 0
-    # Slurm looks at time limits every 30 s, so this job runs beside the other tests.
+    # Slurm looks at time limits every 30 s, so this job runs beside the other tests, and clear of their faults.
+    root_on n3 sh -c 'cp -a "$0" /tmp/prefix && mount --bind /tmp/prefix "$0"' "$PREFIX"
     enter limited
     submit -p side --time=1 --profile=out=results --wrap 'srun work wait'
     ready 1
@@ -149,6 +150,13 @@ with_hung_storage() {
     same "$(digest rankprof-*)" "0 work: 0@n1 lost 1"
 }
 
+@test "a time limit leaves a report" {
+    cd "$CLUSTER/home/alice/limited"
+    eventually grep -q "^More" slurm-1.out
+    has_steps results "batch dash: 0@n3" "0 work: 0@n3"
+    contains "$(<slurm-1.out)" "DUE TO TIME LIMIT" "time limit" work_of_rank_0
+}
+
 @test "an epilogue that cannot reach the controller still reports" {
     policy "epilogue_deadline = 7s"
     submit --profile=hotspots --wrap 'work wait'
@@ -161,11 +169,4 @@ with_hung_storage() {
     cp slurm.conf "$CLUSTER/etc"
     has_steps "rankprof-$JOB" "batch work: 0@n1"
     same "$(digest "rankprof-$JOB" job/ending)" ""
-}
-
-@test "a time limit leaves a report" {
-    cd "$CLUSTER/home/alice/limited"
-    eventually grep -q "^More" slurm-1.out
-    has_steps results "batch dash: 0@n3" "0 work: 0@n3"
-    contains "$(<slurm-1.out)" "DUE TO TIME LIMIT" "time limit" work_of_rank_0
 }

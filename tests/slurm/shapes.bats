@@ -52,18 +52,6 @@ END
     (($(grep -c Verdict "slurm-$JOB.out") == 1))
 }
 
-@test "a job that gives a node back has one summary, with that node's ranks" {
-    policy "epilogue_deadline = 7s"
-    submit -N2 --profile=hotspots --wrap 'srun work; work wait'
-    ready 1
-    alice scontrol update job "$JOB" NumNodes=1
-    eventually alice srun --immediate -w n2 true
-    touch go
-    drain_queue
-    has_steps "rankprof-$JOB" "batch work: 0@n1" "0 work: 0@n1 1@n2"
-    (($(grep -c Verdict "slurm-$JOB.out") == 1))
-}
-
 @test "--export=NONE keeps the profile, on sbatch and on srun" {
     batch -w n1 --export=NONE --profile=hotspots --wrap "$PREFIX/bin/work; $(slurm_command srun) --export=NONE $PREFIX/bin/work"
     has_steps "rankprof-$JOB" "batch work: 0@n1" "0 work: 0@n1"
@@ -116,4 +104,17 @@ END
     has_steps outside "srun-1 work: 0@n1 1@n2"
     has_steps inside "run work: 0@n1 1@n2"
     [[ $(digest "rankprof-$JOB") != *work* ]]
+}
+
+# Last, since Slurm 22.05 then miscounts the cores of an exclusive job, and later jobs stay pending.
+@test "a job that gives a node back has one summary, with that node's ranks" {
+    policy "epilogue_deadline = 7s"
+    submit -N2 --profile=hotspots --wrap 'srun work; work wait'
+    ready 1
+    alice scontrol update job "$JOB" NumNodes=1
+    eventually alice srun --immediate -w n2 true
+    touch go
+    drain_queue
+    has_steps "rankprof-$JOB" "batch work: 0@n1" "0 work: 0@n1 1@n2"
+    (($(grep -c Verdict "slurm-$JOB.out") == 1))
 }
