@@ -4,6 +4,9 @@
 #include <errno.h>
 #include <linux/futex.h>
 
+/* Enough for the timeline of a year and the slots of a thousand threads. */
+#define RESERVE (256 << 10)
+
 struct arena arena;
 
 /* A store into a hole of a full file system raises SIGBUS. The same store made by the kernel fails with
@@ -52,7 +55,17 @@ uint32_t arena_allocate(size_t size, size_t alignment)
     return (uint32_t)start;
 }
 
-struct raw_file_node *arena_node(uint32_t *map, uint64_t key)
+static struct raw_file_node *new_node(enum arena_use use)
+{
+    if (use == ARENA_PATHS &&
+        sizeof *arena.header + LOAD(&arena.header->allocated) > arena.size - MIN(arena.size / 8, RESERVE)) {
+        arena_report(RAW_TROUBLE_BUDGET);
+        return NULL;
+    }
+    return arena_at(arena_allocate(sizeof(struct raw_file_node), 8), sizeof(struct raw_file_node));
+}
+
+struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use)
 {
     /* Multiplying by an odd number is one-to-one, so 64 choices tell any two keys apart. */
     uint64_t hash = key * UINT64_C(0x9e3779b97f4a7c15);
@@ -60,7 +73,7 @@ struct raw_file_node *arena_node(uint32_t *map, uint64_t key)
     for (int depth = 0; depth <= 64; depth++, hash <<= 1) {
         uint32_t link = LOAD(map);
         if (!link) {
-            if (!fresh && !(fresh = arena_at(arena_allocate(sizeof *fresh, 8), sizeof *fresh)))
+            if (!fresh && !(fresh = new_node(use)))
                 return NULL;
             fresh->key = key;
             if (REPLACE(map, &link, arena_link(fresh)))

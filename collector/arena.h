@@ -27,8 +27,11 @@ static inline uint32_t arena_link(const void *record)
     return (uint32_t)((const char *)record - (const char *)arena.header);
 }
 
+/* Call paths may not take the last of the room, so that the books stay whole. */
+enum arena_use { ARENA_PATHS, ARENA_BOOKS };
+
 /* Finds a key in the map whose root link is *map, adding it if need be. NULL when there is no room. */
-struct raw_file_node *arena_node(uint32_t *map, uint64_t key);
+struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use);
 
 static inline void arena_report(enum raw_trouble trouble)
 {

@@ -49,8 +49,7 @@ static uint64_t add_kernel_time(uint64_t time)
 static uint64_t read_usage(struct thread *thread)
 {
     struct meter *meter = &thread->meter;
-    struct rusage usage = {0};
-    SYS(getrusage, RUSAGE_THREAD, &usage);
+    struct rusage usage = meter_usage(RUSAGE_THREAD);
     ADD(&thread->slot->preemptions, excess((uint64_t)usage.ru_nivcsw, meter->preemptions));
     meter->preemptions = (uint64_t)usage.ru_nivcsw;
     uint64_t rss = (uint64_t)usage.ru_maxrss * 1024;
@@ -62,12 +61,26 @@ static uint64_t read_usage(struct thread *thread)
     return kernel_time;
 }
 
+void meter_note_family(void)
+{
+    struct raw_file_header *header = arena.header;
+    if (LOAD(&header->first_pid) != (uint32_t)process.pid)
+        return;
+    struct rusage self = meter_usage(RUSAGE_SELF), children = meter_usage(RUSAGE_CHILDREN);
+    uint64_t cpu_time = usage_cpu_time(&self) + excess(usage_cpu_time(&children), header->inherited_cpu_time);
+    uint64_t kernel_time = timeval_nanoseconds(self.ru_stime) +
+                           excess(timeval_nanoseconds(children.ru_stime), header->inherited_kernel_time);
+    RAISE_TO (&header->family_cpu_time, cpu_time)
+        ;
+    RAISE_TO (&header->family_kernel_time, kernel_time)
+        ;
+}
+
 void meter_settle_process(struct raw_file_slot *slot, const struct rusage *usage)
 {
     struct raw_file_slot *books = process.books;
     uint64_t kernel_time = timeval_nanoseconds(usage->ru_stime);
-    uint64_t rest =
-        excess(timeval_nanoseconds(usage->ru_utime) + kernel_time, LOAD(&books->process_cpu_time));
+    uint64_t rest = excess(usage_cpu_time(usage), LOAD(&books->process_cpu_time));
     ADD(&books->process_cpu_time, rest);
     ADD(&slot->unsampled, rest);
     add_kernel_time(excess(kernel_time, LOAD(&books->process_kernel_time)));
@@ -82,10 +95,14 @@ void meter_begin(struct thread *thread)
         return;
     }
     /* A first thread's clocks run on across exec. */
-    struct rusage usage = {0};
-    SYS(getrusage, RUSAGE_SELF, &usage);
+    struct rusage usage = meter_usage(RUSAGE_SELF);
+    /* Without a slot it has no books from before, and an earlier program's time would count twice. */
+    if (!thread->owns_slot) {
+        process.books->process_cpu_time = usage_cpu_time(&usage);
+        process.books->process_kernel_time = timeval_nanoseconds(usage.ru_stime);
+    }
     meter_settle_process(thread->slot, &usage);
-    SYS(getrusage, RUSAGE_THREAD, &usage);
+    usage = meter_usage(RUSAGE_THREAD);
     meter->accounted = meter->clock;
     meter->kernel_time = timeval_nanoseconds(usage.ru_stime);
     meter->preemptions = (uint64_t)usage.ru_nivcsw;
@@ -120,11 +137,13 @@ static uint64_t weigh_tick_sample(struct thread *thread)
 {
     struct meter *meter = &thread->meter;
     uint64_t clock = sys_clock(CLOCK_THREAD_CPUTIME_ID), owed = excess(clock, meter->accounted);
+    thread->timers.expiry += roundup(excess(clock, thread->timers.expiry), process.period);
     bool is_long = owed > longest_usual_gap();
     uint64_t kernel_time = 0;
     if (is_long || clock >= meter->next_usage) {
         kernel_time = read_usage(thread);
         meter_note_placement(thread->slot);
+        meter_note_family();
         meter->next_usage = clock + USAGE_INTERVAL;
     }
     if (thread->timers.perf_mapping && is_left_to_perf(meter, clock))
@@ -148,7 +167,13 @@ uint64_t meter_weigh(struct thread *thread, enum sample_source source, uint64_t 
 void meter_end(struct thread *thread)
 {
     read_usage(thread);
-    uint64_t tail = account(thread, excess(sys_clock(CLOCK_THREAD_CPUTIME_ID), thread->meter.accounted));
-    bool was_sampled = thread->timers.signal && !thread->timers.perf_mapping && tail <= longest_usual_gap();
-    ADD(was_sampled ? &thread->slot->carried : &thread->slot->unsampled, tail);
+    const struct timers *timers = &thread->timers;
+    uint64_t clock = sys_clock(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t tail = account(thread, excess(clock, thread->meter.accounted));
+    /* The slot's next thread takes over both the time and the timer's phase, as if the two were one. */
+    bool goes_on =
+        timers->signal && !timers->wants_perf && !timers->perf_mapping && tail <= longest_usual_gap();
+    ADD(goes_on ? &thread->slot->carried : &thread->slot->unsampled, tail);
+    if (goes_on)
+        STORE(&thread->slot->due, excess(timers->expiry, clock) + 1);
 }

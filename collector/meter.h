@@ -15,10 +15,25 @@ void meter_end(struct thread *thread);
  * threads that are still running or that libc started for itself. */
 void meter_settle_process(struct raw_file_slot *slot, const struct rusage *usage);
 
+/* In a rank's first process, stores what the kernel has charged to it and its children so far. */
+void meter_note_family(void);
+
 /* The CPUs that the calling thread may use. */
 void meter_note_placement(struct raw_file_slot *slot);
 
 static inline uint64_t timeval_nanoseconds(struct timeval time)
 {
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
+}
+
+static inline struct rusage meter_usage(int who)
+{
+    struct rusage usage = {0};
+    SYS(getrusage, who, &usage);
+    return usage;
+}
+
+static inline uint64_t usage_cpu_time(const struct rusage *usage)
+{
+    return timeval_nanoseconds(usage->ru_utime) + timeval_nanoseconds(usage->ru_stime);
 }

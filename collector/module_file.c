@@ -135,7 +135,7 @@ static uint32_t enter_in_arena(union file *file)
     size_t size = offsetof(struct raw_file_module, path) + strlen(file->record.path) + 1;
     memset((char *)file + size, 0, -size % 8);
     struct raw_file_node *node =
-        arena_node(&arena.header->modules, hash_words(file->words, howmany(size, 8)));
+        arena_node(&arena.header->modules, hash_words(file->words, howmany(size, 8)), ARENA_BOOKS);
     uint32_t link = node ? LOAD(&node->link) : 0;
     if (!node || link)
         return link;

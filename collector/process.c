@@ -33,6 +33,7 @@ extern void *__libc_stack_end __attribute__((visibility("default")));
 /* Without a library's handle these last as long as the process, and the exit handler runs after every
  * destructor. Their public forms also have names that a program might use for something else. */
 int __cxa_atexit(void (*handler)(void *), void *argument, void *library);
+int __cxa_at_quick_exit(void (*handler)(void *), void *library);
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *library);
 
 static THREAD_LOCAL struct {
@@ -80,19 +81,25 @@ static void begin_first_thread(struct thread *thread, bool may_have_slot)
 {
     static struct raw_file_slot private_books;
     thread->tid = process.pid = (int)SYS(getpid);
-    struct raw_file_slot *slot = may_have_slot ? slots_release_threads(process.pid) : NULL;
+    slots_begin_process(process.pid);
+    struct raw_file_slot *slot = may_have_slot ? slots_release_threads() : NULL;
     bool is_new = !slot;
     if (is_new)
-        slot = slots_claim(process.pid, process.pid);
+        slot = slots_claim(process.pid);
     process.books = slot ? slot : &private_books;
     if (is_new)
         totals_begin_process();
+    else if (EXCHANGE(&slot->withdrawn, 0))
+        ADD(&arena.header->withdrawn, -1);
     thread_begin(thread, slot);
 }
 
 /* With a signal pending an old kernel starts fork again, and a slow one would never end. */
 static void before_fork(void)
 {
+    /* A shell is seldom sampled, and may be killed. */
+    if (process.pid)
+        meter_note_family();
     forking.mask = sys_mask(SIG_BLOCK, SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGSTKFLT));
     forking.holds_gate = gate_enter(GATE_EXCLUSIVE, GATE_IN_PROGRAM);
 }
@@ -118,7 +125,7 @@ static bool close_books(void)
     if (this_thread)
         meter_end(this_thread);
     totals_end_process();
-    slots_release_threads(process.pid);
+    slots_release_threads();
     return true;
 }
 
@@ -134,10 +141,18 @@ void process_withdraw(void)
 {
     if (!close_books())
         return;
-    arena_report(RAW_TROUBLE_SANDBOX);
+    process.books->withdrawn = true;
+    ADD(&arena.header->withdrawn, 1);
     if (this_thread)
         timers_stop(&this_thread->timers);
     process.pid = 0;
+}
+
+/* It would take our change of stacks for errors of the program's. */
+static bool is_under_valgrind(void)
+{
+    const char *preload = getenv("LD_PRELOAD");
+    return preload && strstr(preload, "/vgpreload_");
 }
 
 static bool join_rank(void)
@@ -145,7 +160,7 @@ static bool join_rank(void)
     struct task task;
     char folder[PATH_MAX];
     enum task_role role = task_identify(&task, folder);
-    if (role == TASK_LEFT_ALONE)
+    if (role == TASK_LEFT_ALONE || is_under_valgrind())
         return false;
     if (role == TASK_LAUNCHER) {
         spool_note_launcher(folder, &task);
@@ -193,6 +208,7 @@ __attribute__((constructor)) static void on_load(void)
     struct thread *thread = first_thread_if_chosen();
     if (thread || process.pid) {
         __cxa_atexit(end_process, NULL, NULL);
+        __cxa_at_quick_exit(end_process, NULL);
         void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
         modules_ask_loader = dlsym(libc, "_dl_find_object");
         /* Second, as a lookup that succeeds clears the error that the program would be told of. */

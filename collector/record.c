@@ -24,7 +24,7 @@ static struct raw_file_node *find_context(struct record_memo *memo, const struct
         depth++;
     struct raw_file_node *node = depth ? memo->frames[depth - 1].node : NULL;
     for (; depth < path->depth; depth++) {
-        node = arena_node(node ? &node->link : &arena.header->paths, *(outermost - depth));
+        node = arena_node(node ? &node->link : &arena.header->paths, *(outermost - depth), ARENA_PATHS);
         if (!node)
             break;
         memo->frames[depth].key = node->key;
@@ -43,7 +43,7 @@ static void add_to_timeline(struct record_memo *memo, enum activity activity, ui
         uint64_t start = (end - 1) >> shift << shift, key = RAW_BIN_KEY(start, shift, activity);
         uint64_t part = start > first ? MIN(weight, end - start) : weight;
         if (key != memo->bin_key) {
-            memo->bin = arena_node(&arena.header->bins, key);
+            memo->bin = arena_node(&arena.header->bins, key, ARENA_BOOKS);
             memo->bin_key = key;
         }
         if (memo->bin)
@@ -56,7 +56,7 @@ static void add_to_timeline(struct record_memo *memo, enum activity activity, ui
 static void add_busy_time(uint64_t cores, uint64_t elapsed)
 {
     struct raw_file_node *node =
-        cores && elapsed ? arena_node(&arena.header->busy, MIN(cores, UINT16_MAX)) : NULL;
+        cores && elapsed ? arena_node(&arena.header->busy, MIN(cores, UINT16_MAX), ARENA_BOOKS) : NULL;
     if (node)
         ADD(&node->time, elapsed);
 }
@@ -84,14 +84,15 @@ void record_sample(struct record_memo *memo, struct raw_file_slot *slot, const s
 {
     struct raw_file_node *context = find_context(memo, path);
     struct raw_file_node *value =
-        context ? arena_node(&context->link, RAW_PATH_KEY(RAW_OWNER_SLOT, arena_link(slot))) : NULL;
+        context ? arena_node(&context->link, RAW_PATH_KEY(RAW_OWNER_SLOT, arena_link(slot)), ARENA_PATHS)
+                : NULL;
     ADD(value ? &value->time : &slot->unrecorded, weight);
     ADD(&slot->samples, 1);
     STORE(&slot->last_seen, now);
 
     struct raw_file_module *program = arena_at(modules_program(), sizeof *program);
     if (program)
-        ADD(&program->samples, 1);
+        ADD(&program->sampled_time, weight);
     add_to_timeline(memo, path->activity, now, weight);
     if (path->activity != ACTIVITY_OPENMP)
         add_to_window(now, weight);

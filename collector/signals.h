@@ -1,7 +1,7 @@
 /* The signal that samples arrive by, kept out of the program's sight.
  *
- * It is SIGURG, whose default is to be ignored: whatever resets or inherits it past our wrappers, the
- * worst outcome is lost samples. When the program wants SIGURG itself, as Go does, the timers move to
+ * It is SIGURG, whose default is to be ignored: when something resets or inherits it past our wrappers,
+ * only samples are lost. When the program wants SIGURG itself, as Go does, the timers move to
  * SIGSTKFLT, which Linux never sends. Signals that are not our timers' get the program's action. */
 #pragma once
 

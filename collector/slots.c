@@ -1,11 +1,30 @@
 #include "collector/slots.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 
 #include "collector/arena.h"
 
-#define OWNER(pid, tid) ((uint64_t)(pid) << 32 | (uint32_t)(tid))
-#define PID_OF(owner) ((int)((owner) >> 32))
+/* Linux's ids have 22 bits, and mean something only within their PID namespace. */
+#define ID_BITS 22
+#define PROCESS_OF(owner) ((owner) >> ID_BITS)
+#define NAMESPACE_OF(owner) ((owner) >> 2 * ID_BITS)
+#define PID_OF(owner) (PROCESS_OF(owner) % (1 << ID_BITS))
+
+static uint64_t first_thread;
+
+static uint64_t owner_of(uint64_t process, int tid)
+{
+    return process << ID_BITS | (uint64_t)tid;
+}
+
+void slots_begin_process(int pid)
+{
+    struct stat namespace = {0};
+    SYS(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &namespace, 0);
+    first_thread = owner_of(namespace.st_ino << ID_BITS | (uint64_t)pid, pid);
+}
 
 /* Slots are appended in the order of their places, which also bounds a walk through a damaged list. */
 static struct raw_file_slot *next_slot(struct raw_file_slot *slot)
@@ -27,17 +46,16 @@ static struct raw_file_slot *claim_free(uint64_t owner)
     return NULL;
 }
 
-/* A killed process keeps its slots. One in another PID namespace can be taken for dead, and then two
- * threads share a slot, which loses nothing. */
+/* A killed process keeps its slots. */
 static struct raw_file_slot *claim_orphan(uint64_t owner)
 {
-    int alive = PID_OF(owner);
+    uint64_t alive = PID_OF(owner);
     FOR_EACH_SLOT (slot) {
-        uint64_t holder = LOAD(&slot->owner);
-        if (PID_OF(holder) == alive || PID_OF(holder) == PID_OF(owner))
+        uint64_t holder = LOAD(&slot->owner), pid = PID_OF(holder);
+        if (holder && (NAMESPACE_OF(holder) != NAMESPACE_OF(owner) || pid == alive || pid == PID_OF(owner)))
             continue;
-        if (PID_OF(holder) > 0 && SYS(kill, PID_OF(holder), 0) != -ESRCH)
-            alive = PID_OF(holder);
+        if (pid && SYS(kill, pid, 0) != -ESRCH)
+            alive = pid;
         else if (REPLACE(&slot->owner, &holder, owner))
             return slot;
     }
@@ -64,12 +82,13 @@ static struct raw_file_slot *append(uint64_t owner)
     }
 }
 
-struct raw_file_slot *slots_claim(int pid, int tid)
+struct raw_file_slot *slots_claim(int tid)
 {
-    struct raw_file_slot *slot = claim_free(OWNER(pid, tid));
+    uint64_t owner = owner_of(PROCESS_OF(first_thread), tid);
+    struct raw_file_slot *slot = claim_free(owner);
     if (!slot)
-        slot = claim_orphan(OWNER(pid, tid));
-    return slot ? slot : append(OWNER(pid, tid));
+        slot = claim_orphan(owner);
+    return slot ? slot : append(owner);
 }
 
 void slots_release(struct raw_file_slot *slot)
@@ -77,14 +96,14 @@ void slots_release(struct raw_file_slot *slot)
     STORE(&slot->owner, 0);
 }
 
-struct raw_file_slot *slots_release_threads(int pid)
+struct raw_file_slot *slots_release_threads(void)
 {
     struct raw_file_slot *first = NULL;
     FOR_EACH_SLOT (slot) {
         uint64_t holder = LOAD(&slot->owner);
-        if (holder == OWNER(pid, pid))
+        if (holder == first_thread)
             first = slot;
-        else if (PID_OF(holder) == pid)
+        else if (PROCESS_OF(holder) == PROCESS_OF(first_thread))
             slots_release(slot);
     }
     return first;

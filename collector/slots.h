@@ -4,9 +4,12 @@
 
 #include "common/raw_format.h"
 
+/* Says whose threads the calls below are about. */
+void slots_begin_process(int pid);
+
 /* NULL when none is free and the arena has no room. */
-struct raw_file_slot *slots_claim(int pid, int tid);
+struct raw_file_slot *slots_claim(int tid);
 void slots_release(struct raw_file_slot *slot);
 
-/* Frees the slots that a process holds, but for its first thread's, which is returned if there is one. */
-struct raw_file_slot *slots_release_threads(int pid);
+/* Frees the slots that the process holds, but for its first thread's, which is returned if there is one. */
+struct raw_file_slot *slots_release_threads(void);

@@ -1,6 +1,7 @@
 #include "collector/thread.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "collector/arena.h"
 #include "collector/meter.h"
@@ -9,12 +10,24 @@
 #include "collector/timers.h"
 
 /* One mapping holds, from the bottom: a guard, the signal stack, the work stack and the record. The
- * signal stack is roomy because the program's own handlers can come to run on it. Little is touched. */
+ * signal stack is roomy because the program's own handlers run on it, and too small for a huge page.
+ * Little is touched. */
 #define GUARD_SIZE (64 << 10)
-#define SIGNAL_STACK_SIZE (128 << 10)
+#define SIGNAL_STACK_SIZE (1 << 20)
 #define WORK_STACK_SIZE (96 << 10)
-#define RECORD_OFFSET (GUARD_SIZE + SIGNAL_STACK_SIZE + WORK_STACK_SIZE + 2048)
-#define MAPPING_SIZE (RECORD_OFFSET + sizeof(struct thread))
+#define TOP_SIZE (WORK_STACK_SIZE + 2048 + sizeof(struct thread))
+
+/* Under `ulimit -v` the address space is the program's: threads past our share of it go unsampled. */
+#define LIMITED_SIGNAL_STACK_SIZE (128 << 10)
+#define LIMITED_SHARE 32
+
+static size_t signal_stack_size;
+static int64_t mappings_left;
+
+static size_t mapping_size(void)
+{
+    return GUARD_SIZE + signal_stack_size + TOP_SIZE;
+}
 
 /* Spares a program that starts many short threads the cost of mapping and faulting. */
 static struct thread *spare[16];
@@ -29,19 +42,33 @@ static struct thread *take_spare(void)
     return NULL;
 }
 
+static char *map_thread(void)
+{
+    if (!signal_stack_size) {
+        uint64_t limit = sys_limit(RLIMIT_AS);
+        signal_stack_size = limit == RLIM_INFINITY ? SIGNAL_STACK_SIZE : LIMITED_SIGNAL_STACK_SIZE;
+        mappings_left = (int64_t)(limit / LIMITED_SHARE / mapping_size()) + 1;
+    }
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE;
+    char *mapping = ADD(&mappings_left, -1) > 0 ? sys_map(mapping_size(), flags, -1) : NULL;
+    if (!mapping)
+        ADD(&mappings_left, 1);
+    return mapping;
+}
+
 struct thread *thread_allocate(void)
 {
     struct thread *thread = take_spare();
     if (thread)
         return thread;
-    char *mapping = sys_map(MAPPING_SIZE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1);
+    char *mapping = map_thread();
     if (!mapping) {
         arena_report(RAW_TROUBLE_NO_TIMER);
         return NULL;
     }
     SYS(mprotect, mapping, GUARD_SIZE, PROT_NONE);
-    thread = (struct thread *)(mapping + RECORD_OFFSET);
-    thread->signal_stack = (stack_t){.ss_sp = mapping + GUARD_SIZE, .ss_size = SIGNAL_STACK_SIZE};
+    thread = (struct thread *)(mapping + mapping_size()) - 1;
+    thread->signal_stack = (stack_t){.ss_sp = mapping + GUARD_SIZE, .ss_size = signal_stack_size};
     return thread;
 }
 
@@ -52,7 +79,8 @@ void thread_free(struct thread *thread)
         if (REPLACE(&spare[i], &none, thread))
             return;
     }
-    SYS(munmap, (char *)thread - RECORD_OFFSET, MAPPING_SIZE);
+    SYS(munmap, (char *)(thread + 1) - mapping_size(), mapping_size());
+    ADD(&mappings_left, 1);
 }
 
 void thread_begin(struct thread *thread, struct raw_file_slot *slot)
@@ -66,6 +94,9 @@ void thread_begin(struct thread *thread, struct raw_file_slot *slot)
     signal_stack_install(thread);
     signals_unblock(thread);
     timers_start(thread);
+    /* A first thread's perf event waits for a tick, which spares short processes its cost. */
+    if (thread->tid != process.pid)
+        timers_update(thread);
 }
 
 void thread_end(struct thread *thread)

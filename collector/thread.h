@@ -20,6 +20,7 @@ extern struct process {
 struct timers {
     int signal; /* that they send; 0 while there are none */
     int tick_timer;
+    uint64_t expiry; /* the tick timer's next, on the thread's clock */
     bool wants_perf;
     void *perf_mapping;
 };

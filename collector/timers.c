@@ -22,9 +22,9 @@ static struct timespec timespec_of(uint64_t nanoseconds)
  * threads shorter than the period would never be sampled. */
 static uint64_t first_expiry(const struct thread *thread)
 {
-    uint64_t carried = LOAD(&thread->slot->carried);
-    if (carried)
-        return excess(process.period, carried) + 1;
+    uint64_t due = EXCHANGE(&thread->slot->due, 0);
+    if (due)
+        return MIN(due, process.period);
     return (sys_time_of_day() * UINT64_C(0x9e3779b97f4a7c15) >> 32) % process.period + 1;
 }
 
@@ -42,7 +42,9 @@ void timers_start(struct thread *thread)
         return;
     }
     timers->signal = event.sigev_signo;
-    struct itimerspec times = {timespec_of(process.period), timespec_of(first_expiry(thread))};
+    uint64_t first = first_expiry(thread);
+    timers->expiry = thread->meter.clock + first;
+    struct itimerspec times = {timespec_of(process.period), timespec_of(first)};
     SYS(timer_settime, timers->tick_timer, 0, &times, NULL);
 }
 

@@ -7,21 +7,9 @@
 #include "collector/meter.h"
 #include "collector/modules.h"
 
-static struct rusage usage_of(int who)
-{
-    struct rusage usage = {0};
-    SYS(getrusage, who, &usage);
-    return usage;
-}
-
-static uint64_t cpu_time(struct rusage usage)
-{
-    return timeval_nanoseconds(usage.ru_utime) + timeval_nanoseconds(usage.ru_stime);
-}
-
 void totals_begin_image(void)
 {
-    process.inherited_rss = (uint64_t)usage_of(RUSAGE_SELF).ru_maxrss * 1024;
+    process.inherited_rss = (uint64_t)meter_usage(RUSAGE_SELF).ru_maxrss * 1024;
     if (!LOAD(&arena.header->first_pid) || LOAD(&arena.header->first_pid) == SYS(getpid))
         STORE(&arena.header->first_program, modules_program());
 }
@@ -29,13 +17,13 @@ void totals_begin_image(void)
 void totals_begin_process(void)
 {
     struct raw_file_header *header = arena.header;
-    process.books->process_cpu_time = process.books->process_kernel_time = 0;
+    process.books->process_cpu_time = process.books->process_kernel_time = process.books->withdrawn = 0;
     ADD(&header->processes, 1);
     uint32_t none = 0;
     if (!REPLACE(&header->first_pid, &none, (uint32_t)process.pid))
         return;
-    struct rusage children = usage_of(RUSAGE_CHILDREN);
-    header->inherited_cpu_time = cpu_time(children);
+    struct rusage children = meter_usage(RUSAGE_CHILDREN);
+    header->inherited_cpu_time = usage_cpu_time(&children);
     header->inherited_kernel_time = timeval_nanoseconds(children.ru_stime);
     meter_note_placement(&header->first_slot);
 }
@@ -58,7 +46,7 @@ static uint64_t own_peak_rss(void)
 void totals_end_process(void)
 {
     struct raw_file_header *header = arena.header;
-    struct rusage self = usage_of(RUSAGE_SELF);
+    struct rusage self = meter_usage(RUSAGE_SELF);
     meter_settle_process(this_thread ? this_thread->slot : &header->first_slot, &self);
     uint64_t rss = (uint64_t)self.ru_maxrss * 1024, now = sys_time_of_day();
     if (rss <= process.inherited_rss && rss > LOAD(&header->max_rss))
@@ -67,13 +55,7 @@ void totals_end_process(void)
         ;
     RAISE_TO (&header->end, now)
         ;
-    if (LOAD(&header->first_pid) != (uint32_t)process.pid)
-        return;
-
-    struct rusage children = usage_of(RUSAGE_CHILDREN);
-    header->family_cpu_time = cpu_time(self) + excess(cpu_time(children), header->inherited_cpu_time);
-    header->family_kernel_time =
-        timeval_nanoseconds(self.ru_stime) +
-        excess(timeval_nanoseconds(children.ru_stime), header->inherited_kernel_time);
-    STORE(&header->finished, 1);
+    meter_note_family();
+    if (LOAD(&header->first_pid) == (uint32_t)process.pid)
+        STORE(&header->finished, 1);
 }

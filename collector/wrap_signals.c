@@ -1,5 +1,6 @@
 /* Lets the program set any disposition and mask, and read back what it set, while samples go on. */
 #include "collector/next.h"
+#include "collector/signal_stack.h"
 #include "collector/signals.h"
 #include "collector/timers.h"
 
@@ -28,8 +29,8 @@ static int exchange_claimed(int number, const struct sigaction *wanted, struct s
     return 0;
 }
 
-/* A handler is sampled like any code, unless it runs on an alternate stack, which may have no room for a
- * second signal. */
+/* A handler is sampled like any code, unless it runs on the program's alternate stack, which may have no
+ * room for a second signal. */
 EXPORTED int sigaction(int number, const struct sigaction *restrict wanted,
                        struct sigaction *restrict previous)
 {
@@ -43,7 +44,8 @@ EXPORTED int sigaction(int number, const struct sigaction *restrict wanted,
     if (wanted) {
         altered = *wanted;
         uint64_t *mask = bits_of(&altered.sa_mask);
-        change = (wanted->sa_flags & SA_ONSTACK ? ~*mask : *mask) & SIGNAL_BIT(signals_current());
+        bool is_shielded = wanted->sa_flags & SA_ONSTACK && signal_stack_is_programs_for(number);
+        change = (is_shielded ? ~*mask : *mask) & SIGNAL_BIT(signals_current());
         *mask ^= change;
     }
     if (NEXT(sigaction)(number, wanted ? &altered : NULL, previous) != 0)
@@ -52,12 +54,14 @@ EXPORTED int sigaction(int number, const struct sigaction *restrict wanted,
         *bits_of(&previous->sa_mask) ^= altered_masks[number];
     if (wanted && change != altered_masks[number] && process_is_measured())
         altered_masks[number] = (uint32_t)change;
+    if (wanted)
+        signal_stack_reconsider(number);
     return 0;
 }
 
 static sighandler_t set_handler(int number, sighandler_t handler, int flags, __typeof__(signal) *next)
 {
-    if (handler == SIG_ERR || !signals_is_claimed(number)) {
+    if (handler == SIG_ERR || handler == SIG_HOLD || !signals_is_claimed(number)) {
         sighandler_t previous = next(number, handler);
         if (previous != SIG_ERR && altered_masks[number] && process_is_measured())
             altered_masks[number] = 0;
@@ -68,16 +72,23 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags, __t
     return previous.sa_handler;
 }
 
-EXPORTED sighandler_t signal(int number, sighandler_t handler)
-{
-    return set_handler(number, handler, SA_RESTART, NEXT(signal));
-}
+/* X(name, flags). __sysv_signal is what `signal` means in strict ISO C. */
+#define SYSTEM_V_FLAGS ((int)(SA_RESETHAND | SA_NODEFER))
+#define HANDLER_SETTERS(X)                                                                                   \
+    X(signal, SA_RESTART)                                                                                    \
+    X(bsd_signal, SA_RESTART)                                                                                \
+    X(__sysv_signal, SYSTEM_V_FLAGS)                                                                         \
+    X(sysv_signal, SYSTEM_V_FLAGS)                                                                           \
+    X(sigset, 0)
 
-/* What `signal` means in strict ISO C. */
-EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
-{
-    return set_handler(number, handler, (int)(SA_RESETHAND | SA_NODEFER), NEXT(__sysv_signal));
-}
+#define WRAP(name, flags)                                                                                    \
+    EXPORTED sighandler_t name(int number, sighandler_t handler)                                             \
+    {                                                                                                        \
+        return set_handler(number, handler, flags, NEXT_NAMED(#name));                                       \
+    }
+
+sighandler_t bsd_signal(int number, sighandler_t handler);
+HANDLER_SETTERS(WRAP)
 
 /* The thread must leave a signal before the program can really block it. */
 static void follow_current_signal(struct thread *thread)

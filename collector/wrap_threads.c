@@ -39,7 +39,7 @@ static void *begin_thread(void *argument)
     thread->stack = (struct stack_bounds){top - excess(thread->stack_size, DESCRIPTOR_ROOM), top};
     thread->tid = (int)SYS(gettid);
     pthread_setspecific(ending, thread);
-    thread_begin(thread, slots_claim(process.pid, thread->tid));
+    thread_begin(thread, slots_claim(thread->tid));
     return thread->start(thread->argument);
 }
 

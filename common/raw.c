@@ -32,7 +32,7 @@ struct parser {
     struct pending_node *pending;
     size_t pending_count;
     struct index_entry *module_index, *slot_index;
-    uint64_t cpu_time, program_samples;
+    uint64_t cpu_time, program_time;
     uint32_t unsampled_root, truncated_root;
 };
 
@@ -155,8 +155,8 @@ static void visit_module(struct parser *parser, const struct raw_file_node *node
     raw->module_count++;
 
     bool is_first = node->link == parser->header.first_program;
-    if (record.samples > parser->program_samples || (is_first && !parser->program_samples)) {
-        parser->program_samples = record.samples;
+    if (record.sampled_time > parser->program_time || (is_first && !parser->program_time)) {
+        parser->program_time = record.sampled_time;
         raw->program = module->path;
     }
 }
@@ -241,7 +241,7 @@ static void copy_header(struct parser *parser)
     raw->task = header->task;
     raw->program = "";
     raw->rate = header->rate;
-    raw->troubles = header->troubles;
+    raw->troubles = header->troubles | (header->withdrawn ? RAW_TROUBLE_SANDBOX : 0);
     raw->finished = header->finished;
     raw->start = header->start;
     raw->end = MAX(header->start, header->end);
@@ -370,7 +370,8 @@ const char *raw_trouble_text(uint32_t trouble)
         return "the raw file reached its size limit, so new call paths went to <truncated>; raise the "
                "site's spool cap, 'ulimit -f' or 'ulimit -v'";
     case RAW_TROUBLE_DISK_FULL:
-        return "the spool's file system filled up, so new call paths went to <truncated>";
+        return "the spool's file system filled up, so new call paths went to <truncated>, and the timeline "
+               "may lack time";
     case RAW_TROUBLE_NO_UNWINDER:
         return "libunwind could not be loaded, so callers are missing; install it on the node or in the "
                "container";

@@ -86,7 +86,7 @@ enum raw_trouble {
 
 struct raw {
     struct task task;
-    const char *program; /* path of the executable that had the most samples, or else of the first */
+    const char *program; /* path of the executable that had the most sampled time, or else of the first */
     uint32_t rate;       /* as asked for */
     uint32_t troubles;
     bool finished;        /* its first process exited; if not, it was killed or still runs */

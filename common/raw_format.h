@@ -37,7 +37,7 @@ enum {
 #define RAW_BIN_KEY(start, shift, activity) ((start) | (uint64_t)(shift) << 8 | (activity))
 
 struct raw_file_module {
-    uint64_t samples; /* of processes whose executable this is */
+    uint64_t sampled_time; /* of processes whose executable this is */
     uint64_t file_size, file_mtime;
     uint8_t build_id[RAW_BUILD_ID_MAX];
     uint32_t build_id_size;
@@ -45,15 +45,17 @@ struct raw_file_module {
 };
 
 struct raw_file_slot {
-    uint64_t owner; /* process id above thread id; 0 when free */
+    uint64_t owner; /* a tag of the PID namespace, the process id and the thread id; 0 when free */
     uint64_t samples, preemptions, last_seen;
     uint64_t unsampled;
     uint64_t unrecorded; /* sampled, but the file had no room for the path */
     uint64_t carried;    /* since an ended thread's last sample; the slot's next sample stands for it */
+    uint64_t due;        /* what was left of that thread's period, or 0 */
     /* In the slot of a process's first thread: how much of its time is in the file. Outlives exec. */
     uint64_t process_cpu_time, process_kernel_time;
     uint32_t cpu_count, first_cpu;
     uint32_t next;
+    uint32_t withdrawn; /* the process has left for a sandbox */
 };
 
 struct raw_file_header {
@@ -70,7 +72,8 @@ struct raw_file_header {
     uint32_t first_program;
     uint32_t first_pid;
     uint32_t finished;
-    uint32_t launched; /* a launcher ran, so the family's time includes other steps' ranks */
+    uint32_t withdrawn; /* processes that left for a sandbox, and did not come back by exec */
+    uint32_t launched;  /* a launcher ran, so the family's time includes other steps' ranks */
 
     uint64_t start, end;
     uint64_t kernel_time, max_rss, processes, threads_started;

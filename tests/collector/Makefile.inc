@@ -12,6 +12,7 @@ tests_collector_hazards_hazards_SOURCES = \
 	tests/collector/hazards/processes.c \
 	tests/collector/hazards/signals.c \
 	tests/collector/hazards/sleeps.c \
+	tests/collector/hazards/stacks.c \
 	tests/collector/hazards/unwinding.c
 tests_collector_hazards_hazards_LDFLAGS = -pthread -Wl,-z,now,-rpath,'$$ORIGIN'
 tests_collector_hazards_hazards_LDADD = -ldl

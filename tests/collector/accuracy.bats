@@ -53,3 +53,11 @@ at_both_rates() {
         mpirun.openmpi -n 2 lmp -in "$ROOT/bench/lennard-jones.lammps" -var steps 400 -log none -screen none
     accuracy perf results perf.data lmp
 }
+
+@test "a rank is named after the program with the most time, however few its samples" {
+    need_perf_events
+    # shellcheck disable=SC2016 # the profiled shell expands it
+    rankprof run --profile=quiet -o results sh -c 'RANKPROF_RATE=10000 "$0" plain_work 100; "$1" recursive 0.3' \
+        "$HAZARDS" "$BUILD/tests/collector/programs/phases"
+    rankprof report results | grep '^rankprof: phases,'
+}

@@ -108,6 +108,12 @@ load collector
     hazard all_signals_handled
 }
 
+@test "signals: the same, set by sigset, bsd_signal and sysv_signal" {
+    for call in sigset bsd_signal sysv_signal; do
+        hazard all_signals_handled_by_old_calls $call
+    done
+}
+
 @test "signals: threads that block all signals are still sampled" {
     hazard all_signals_blocked
 }
@@ -136,6 +142,22 @@ load collector
 @test "signals: a handler that fills its alternate stack" {
     harmless 0 "$HAZARDS" full_alternate_stack
     profiles_show 'near(inclusive("marked_work"), 0.2)'
+}
+
+@test "signals: no sample lands on an alternate stack that is kept for crashes" {
+    hazard alternate_stack_for_crashes_only
+}
+
+@test "signals: a large handler asks for an alternate stack that it does not have" {
+    hazard large_handler_with_no_alternate_stack
+}
+
+@test "signals: longjmp out of a handler on the alternate stack" {
+    hazard jump_out_of_handler
+}
+
+@test "signals: a signal that is raised to get onto a new stack" {
+    hazard signal_to_reach_a_new_stack
 }
 
 @test "signals: SIGSEGV, SIGKILL and our second signal kill as ever, and the samples stay" {
@@ -200,6 +222,8 @@ load collector
 @test "loading: a sandbox that refuses perf events and process_vm_readv" {
     hazard in_sandbox "$HAZARDS" in_dlopen
     rankprof report rate-10000 | grep 'perf events were refused'
+    rankprof report rate-200 >summary
+    run -1 grep 'shut itself' summary
 }
 
 @test "loading: a program whose own sandbox kills for any unforeseen system call" {
@@ -221,6 +245,11 @@ load collector
         harmless 0 setarch --addr-no-randomize ./marked
         profiles_show 'near(inclusive("marked_work"), 0.2)'
     done
+}
+
+@test "loading: valgrind finds no error of ours" {
+    RATES=(10000)
+    harmless 0 valgrind -q --error-exitcode=9 "$HAZARDS" plain_work 50
 }
 
 @test "loading: a program that is not position-independent, has no build id, and is run by the loader" {

@@ -69,6 +69,29 @@ on_small_disk() {
     raw_shows 'truncated == 0'
 }
 
+@test "under ulimit -v a program starts as many threads as ever" {
+    (ulimit -v 180000 && collect "$HAZARDS" many_small_threads)
+    raw_shows 'threads > 10' 'troubles & 8'
+}
+
+@test "a killed script keeps the time of the static programs that it waited for" {
+    compile gcc marked marked.c -static
+    # shellcheck disable=SC2016 # the profiled shell expands it
+    run -137 collect bash -c './marked; ./marked; env true; kill -KILL $$'
+    raw_shows 'near(unsampled, 0.4)' 'not finished'
+}
+
+@test "a child in another PID namespace does not make its parent's time count twice" {
+    unshare --map-root-user --pid --fork true || skip "no PID namespace can be made here"
+    collect "$HAZARDS" work_then_run unshare --map-root-user --pid --fork sh -c 'env true; env true'
+    raw_shows 'near(cpu_time, 0.22)'
+}
+
+@test "quick_exit is an orderly end" {
+    collect "$HAZARDS" quick_end
+    raw_shows finished
+}
+
 @test "with no timer to be had, the time is <unsampled>" {
     (ulimit -i 0 && collect "$HAZARDS" plain_work)
     raw_shows 'near(unsampled, 0.2)' 'troubles & 8'
@@ -77,6 +100,7 @@ on_small_disk() {
 @test "at the memory budget the time goes to <truncated>, and totals stay right" {
     timed collect RANKPROF_BUDGET=32768 RANKPROF_RATE=10000 "$HAZARDS" ever_new_call_paths
     raw_shows "abs(cpu_time / $used - 1) < 0.03" 'truncated > 0.2' 'troubles & 1'
+    raw_shows 'abs(timeline - (cpu_time - unsampled)) < 1e-5'
     (($(stat -c %s spool/step.0.raw) <= 32768))
 }
 
@@ -101,6 +125,12 @@ on_small_disk() {
         rankprof run --profile=quiet -o rate-200 "$HAZARDS" "${words[@]}"
         profiles_show 'share("marked_work") > 0.25' 'total > 0.5'
     done
+}
+
+@test "short threads keep their share beside longer ones" {
+    RATES=(200)
+    rankprof run --profile=quiet -o rate-200 "$HAZARDS" short_and_longer_threads
+    profiles_show '0.045 < inclusive("marked_work") / (inclusive("marked_work") + inclusive("longer_work")) < 0.15'
 }
 
 @test "the timeline and the busy cores add up to the sampled time" {

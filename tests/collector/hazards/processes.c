@@ -170,6 +170,54 @@ HAZARD(short_threads)
         in_threads((size_t)at_once, brief_work, NULL);
 }
 
+DISTINCT static void *longer_work(void *unused)
+{
+    BURN(10);
+    return unused;
+}
+
+HAZARD(short_and_longer_threads)
+{
+    brief_milliseconds = 1;
+    for (int round = 0; round < 300; round++) {
+        in_threads(1, brief_work, NULL);
+        in_threads(1, longer_work, NULL);
+    }
+}
+
+static void *wait_for_all(void *all_started)
+{
+    pthread_barrier_wait(all_started);
+    return NULL;
+}
+
+HAZARD(many_small_threads)
+{
+    pthread_t threads[1000];
+    pthread_attr_t attributes;
+    pthread_barrier_t all_started;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 128 << 10);
+    pthread_barrier_init(&all_started, NULL, ARRAY_SIZE(threads));
+    for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+        CHECK(pthread_create(&threads[i], &attributes, wait_for_all, &all_started) == 0);
+    for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+        pthread_join(threads[i], NULL);
+}
+
+HAZARD(work_then_run)
+{
+    marked_work(MARKED_MS);
+    pid_t child;
+    CHECK(posix_spawnp(&child, hazard_arguments[2], NULL, NULL, hazard_arguments + 2, environ) == 0);
+    wait_for_success(child);
+}
+
+HAZARD(quick_end)
+{
+    quick_exit(0);
+}
+
 /* COUNT MILLISECONDS; every third is killed, and so never gives its slot back. */
 HAZARD(short_processes)
 {

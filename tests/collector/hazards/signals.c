@@ -1,7 +1,7 @@
 /* Programs with signal arrangements of their own. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -136,72 +136,14 @@ HAZARD(signalfd_on_all)
     }
 }
 
-static void *work_at_end_of_stack(void *unused)
+HAZARD(all_signals_handled_by_old_calls)
 {
-    pthread_attr_t attributes;
-    void *lowest;
-    size_t size;
-    CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
-    pthread_attr_getstack(&attributes, &lowest, &size);
-    volatile char filler[(char *)&size - (char *)lowest - 1024];
-    filler[0] = 1;
-    marked_work((double)MARKED_MS * filler[0]);
-    NO_TAIL_CALL();
-    return unused;
-}
-
-HAZARD(tiny_thread_stack)
-{
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    CHECK(pthread_attr_setstacksize(&attributes, (size_t)sysconf(_SC_THREAD_STACK_MIN)) == 0);
-    in_threads(1, work_at_end_of_stack, &attributes);
-}
-
-/* Above a page that cannot be written. */
-static stack_t install_alternate_stack(size_t size)
-{
-    size_t page = (size_t)getpagesize();
-    char *memory = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    stack_t wanted = {.ss_sp = memory + page, .ss_size = size}, seen;
-    CHECK(mprotect(memory, page, PROT_NONE) == 0);
-    while (sigaltstack(&wanted, &seen) != 0)
-        CHECK(errno == ENOMEM && (wanted.ss_size += 256) <= (size + page - 1) / page * page + page);
-    CHECK(seen.ss_flags == SS_DISABLE && sigaltstack(NULL, &seen) == 0);
-    CHECK(seen.ss_sp == wanted.ss_sp && seen.ss_size == wanted.ss_size && seen.ss_flags == 0);
-    return wanted;
-}
-
-HAZARD(tiny_alternate_stack)
-{
-    install_alternate_stack(2048);
-    marked_work(MARKED_MS / 2.0);
-    stack_t seen;
-    CHECK(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
-    CHECK(sigaltstack(NULL, &seen) == 0);
-    CHECK(seen.ss_flags == SS_DISABLE);
-    marked_work(MARKED_MS / 2.0);
-}
-
-static stack_t alternate;
-
-static void fill_alternate_stack(int number)
-{
-    size_t room = (uintptr_t)&number - (uintptr_t)alternate.ss_sp;
-    CHECK(room < alternate.ss_size);
-    volatile char filler[room - 1024];
-    filler[0] = 20;
-    BURN(filler[0]);
-}
-
-HAZARD(full_alternate_stack)
-{
-    alternate = install_alternate_stack(32768);
-    struct sigaction action = {.sa_handler = fill_alternate_stack, .sa_flags = SA_ONSTACK}, installed;
-    CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && sigaction(SIGUSR1, NULL, &installed) == 0);
-    CHECK(!sigismember(&installed.sa_mask, SIGURG));
+    sighandler_t (*set)(int, sighandler_t) = dlsym(RTLD_DEFAULT, hazard_arguments[2]);
+    for (int number = 1; number < NSIG; number++)
+        set(number, count_signal);
     marked_work(MARKED_MS);
-    raise(SIGUSR1);
+    for (int number = 1; number < NSIG; number++)
+        CHECK(!received[number]);
 }
 
 HAZARD(death_by_signal)
