@@ -166,7 +166,8 @@ char *text_shorten(struct pool *pool, const char *name, size_t width)
 char *text_brief(struct pool *pool, const char *name, size_t width)
 {
     char *text = empty_brackets(pool, text_clean(pool, name), '(', ')'), *end = strrchr(text, '(');
-    if (end && end > text && (!strcmp(end, "()") || !strcmp(end, "() const")))
+    bool names_operator = end && end - text >= 8 && !strncmp(end - 8, "operator", 8);
+    if (end && end > text && !names_operator && (!strcmp(end, "()") || !strcmp(end, "() const")))
         *end = '\0';
     if (!strncmp(text, "std::", 5))
         text = empty_brackets(pool, text, '<', '>');

@@ -3,6 +3,9 @@
 
 #include "report/scope.h"
 
+/* Efficiencies and busy cores need to know what most of the CPU time was spent on, and when. */
+#define SAMPLED_ENOUGH 0.8
+
 struct quality {
     double sampled;        /* the share of the CPU time */
     double unwound, named; /* shares of what was sampled */

@@ -19,8 +19,8 @@ static const char *const c_library_io[] = {
     "aio_*",     "file_read",  "file_write",      NULL};
 static const char *const fortran_io[] = {"gfortran_st_*", "gfortran_transfer_*", "gfortran_flush*", NULL};
 static const char *const conversions[] = {"*snprintf*", "strto*", NULL};
-static const char *const cpp_io[] = {"std::basic_filebuf<*", "std::__basic_file<*", "std::ostream::*",
-                                     "std::istream::*", NULL};
+static const char *const cpp_io[] = {"std::basic_filebuf<*", "std::__basic_file<*", NULL};
+static const char *const cpp_streams[] = {"std::ostream::*", "std::istream::*", NULL};
 static const char *const mpi_io[] = {"MPI_File_*",  "PMPI_File_*",   "mpi_file_*",
                                      "pmpi_file_*", "ompi_file_*_f", NULL};
 static const char *const everything[] = {"*", NULL};
@@ -92,7 +92,7 @@ static struct module_traits *examine_modules(struct pool *pool, const struct pro
 
 struct function_traits {
     enum work_kind kind;
-    bool is_system, is_start;
+    bool is_system, is_start, is_stream;
     bool is_library; /* not the program's own */
     bool can_call;   /* it is worth naming as a caller */
 };
@@ -111,6 +111,7 @@ static struct function_traits examine_function(const struct profile *profile,
                   : module->activity == ACTIVITY_MPI                                            ? WORK_MPI
                   : module->activity == ACTIVITY_OPENMP                                         ? WORK_OPENMP
                                                         : WORK_COMPUTE;
+    traits.is_stream = module->io_calls == cpp_io && matches_any(cpp_streams, function->name);
     traits.is_library = traits.kind != WORK_COMPUTE || module->is_language || traits.is_start ||
                         is_system_header(function->file) || strstr(function->name, "@plt");
     traits.can_call = !traits.is_library && function->kind == FUNCTION_NAMED;
@@ -141,6 +142,24 @@ static void find_fortran_io(struct pool *pool, const struct profile *profile,
     }
 }
 
+/* C++'s streams also format into memory. For each context, whether it is a call of theirs from a function
+ * that was seen to reach a file. */
+static bool *find_stream_io(struct pool *pool, const struct profile *profile,
+                            const struct function_traits *traits)
+{
+    uint32_t *owner = POOL_NEW(pool, uint32_t, profile->context_count);
+    bool *uses_files = POOL_NEW(pool, bool, profile->function_count);
+    for (size_t i = 0; i < profile->context_count; i++) {
+        uint32_t parent = profile->contexts[i].parent, function = profile->contexts[i].function;
+        owner[i] = traits[function].is_library && parent != PROFILE_NONE ? owner[parent] : function;
+        uses_files[owner[i]] |= traits[function].kind == WORK_IO;
+    }
+    bool *is_io = POOL_NEW(pool, bool, profile->context_count);
+    for (size_t i = 0; i < profile->context_count; i++)
+        is_io[i] = traits[profile->contexts[i].function].is_stream && uses_files[owner[i]];
+    return is_io;
+}
+
 /* All that MPI and I/O call is theirs. Other libraries also call the program, whose time is its own. */
 static bool inherits(const struct work *above, const struct function_traits *own)
 {
@@ -163,12 +182,15 @@ struct work *work_of_contexts(struct pool *pool, const struct profile *profile)
         traits[i] = examine_function(profile, &profile->functions[i], modules);
 
     find_fortran_io(pool, profile, modules, traits);
+    const bool *is_stream_io = find_stream_io(pool, profile, traits);
+    static const struct function_traits stream_io = {.kind = WORK_IO, .is_library = true};
 
     static const struct work outside = {.caller = PROFILE_NONE, .called = PROFILE_NONE};
     struct work *work = POOL_NEW(pool, struct work, profile->context_count);
     for (uint32_t i = 0; i < profile->context_count; i++) {
         uint32_t parent = profile->contexts[i].parent;
-        const struct function_traits *own = &traits[profile->contexts[i].function];
+        const struct function_traits *own =
+            is_stream_io[i] ? &stream_io : &traits[profile->contexts[i].function];
         const struct work *above = parent == PROFILE_NONE ? &outside : &work[parent];
         work[i] = *above;
         if (inherits(above, own))

@@ -18,6 +18,7 @@ static const struct {
     {"shared_core", find_shared_core, NEEDS_SAMPLES},
     {"imbalance", find_imbalance, NEEDS_SAMPLES},
     {"slow_node", find_slow_node, NEEDS_SAMPLES},
+    {"stalled_rank", find_stalled_rank, NEEDS_SAMPLES | NEEDS_NO_GPU},
     {"serial", find_serial, NEEDS_SAMPLES | NEEDS_NO_GPU},
     {"uneven_threads", find_uneven_threads, NEEDS_SAMPLES | NEEDS_NO_GPU},
     {"openmp", find_openmp, NEEDS_SAMPLES | NEEDS_NO_GPU},

@@ -1,4 +1,4 @@
-/* More time in MPI than the imbalance between ranks explains. */
+/* More time in MPI than imbalance and a stalled rank explain. */
 #include <math.h>
 #include <string.h>
 
@@ -30,13 +30,14 @@ int find_mpi(struct summary *summary, struct finding *finding)
     struct pool *pool = summary->pool;
     const struct usage *usage = summary->usage;
     double ranks = (double)summary->scope->rank_count, in_mpi = summary->hotspots->of_kind[WORK_MPI] / ranks;
-    double imbalance = stake_of(summary, "imbalance"), unexplained = in_mpi - imbalance;
-    if (in_mpi == 0 || unexplained < LEAST_SHARE * (usage->mean_outside + in_mpi))
+    double waiting = stake_of(summary, "imbalance") + stake_of(summary, "stalled_rank") * (1 - 1 / ranks);
+    double unexplained = in_mpi - waiting;
+    if (in_mpi == 0 || unexplained < LEAST_SHARE * (usage->mean_outside + usage->mpi_time / ranks))
         return 0;
     finding->stake = fmin(unexplained, usage->elapsed);
     finding->title =
         pool_printf(pool, "MPI takes %s of the run%s.", say_share_of_run(summary, finding->stake).text,
-                    imbalance ? ", besides the waiting that imbalance causes" : "");
+                    waiting ? ", besides the waiting for slower ranks" : "");
     finding->evidence = pool_printf(pool, "%s.", say_hotspots(summary, WORK_MPI, finding));
     finding->advice = usage->complete ? advice_for(hotspot_of_kind(summary->hotspots, WORK_MPI)->name)
                                       : "This may be waiting for other ranks; look at all of them to tell.";

@@ -4,9 +4,6 @@
 
 #include "report/findings/finder.h"
 
-/* Efficiencies need to know what most of the CPU time was spent on. */
-#define SAMPLED_ENOUGH 0.8
-
 static void split_time(struct summary *summary)
 {
     const struct usage *usage = summary->usage;
@@ -81,12 +78,14 @@ static const char *verdict_of(const struct summary *summary)
     if (summary->finding_count && summary->findings[0].stake > 0)
         return summary->findings[0].title;
     double samples = summary->quality.samples;
-    if (samples < SAMPLES_ENOUGH)
+    bool mostly_seen = summary->quality.sampled >= SAMPLED_ENOUGH;
+    bool brief = !(summary->usage->cpu_time * summary->quality.asked_rate >= SAMPLES_ENOUGH);
+    if (samples < SAMPLES_ENOUGH && (brief || mostly_seen))
         return pool_printf(pool, "Too little CPU time to judge: %s, with %s sample%s.",
                            say_seconds(summary->usage->cpu_time).text, say_count(samples).text,
                            plural(samples));
     const struct hotspot *top = hotspot_of_kind(summary->hotspots, WORK_COMPUTE);
-    if (!top || !(summary->quality.sampled >= SAMPLED_ENOUGH))
+    if (!top || !mostly_seen)
         return pool_printf(pool, "Too little was seen to judge: %s of the CPU time was sampled.",
                            say_share(summary->quality.sampled).text);
     const char *opening = job_has_gpus(summary->scope->profile) ? "No major loss on the CPUs"

@@ -6,6 +6,8 @@
 #include "report/view.h"
 
 #define CORES_MAX (64 * RAW_CPU_WORDS)
+/* Less is only the moments before the first sample and after the last. */
+#define LEAST_UNSAMPLED 0.05
 
 static const struct column columns[] = {
     {"cores", UNIT_INDEX}, {"time", UNIT_SECONDS}, {"share", UNIT_SHARE}, {0}};
@@ -18,7 +20,7 @@ static const struct field layout[] = {{"cores", "Busy cores", LOOK_PLAIN, 0},
 
 struct histogram {
     const struct scope *scope;
-    double seconds[CORES_MAX + 1], total;
+    double seconds[CORES_MAX + 1], unsampled, total;
     uint32_t most;
 };
 
@@ -34,8 +36,19 @@ static void add_rank(void *argument, size_t index, const struct profile_details 
         busy += to_seconds(details->busy[i].elapsed);
     }
     double elapsed = fmax(span_seconds(rank->start, rank->end), busy);
-    histogram->seconds[0] += elapsed - busy;
+    double unsampled = fmin(to_seconds(rank->unsampled_time), elapsed - busy);
+    if (unsampled < LEAST_UNSAMPLED * elapsed)
+        unsampled = 0;
+    histogram->unsampled += unsampled;
+    histogram->seconds[0] += elapsed - busy - unsampled;
     histogram->total += elapsed;
+}
+
+static void put_row(struct table *table, double cores, double seconds, double total)
+{
+    table_number(table, cores);
+    table_number(table, seconds);
+    table_number(table, share_of(seconds, total));
 }
 
 static struct table *build(struct scope *scope)
@@ -44,10 +57,11 @@ static struct table *build(struct scope *scope)
     if (scope_each_rank(scope, READ_BUSY, add_rank, &histogram) < 0)
         return NULL;
     struct table *table = table_create(scope->pool, "cores", columns);
-    for (uint32_t cores = 0; cores <= histogram.most; cores++) {
-        table_number(table, cores);
-        table_number(table, histogram.seconds[cores]);
-        table_number(table, share_of(histogram.seconds[cores], histogram.total));
+    for (uint32_t cores = 0; cores <= histogram.most; cores++)
+        put_row(table, cores, histogram.seconds[cores], histogram.total);
+    if (histogram.unsampled > 0) {
+        put_row(table, NAN, histogram.unsampled, histogram.total);
+        table_note(table, "The last row is CPU time that was not sampled, on an unknown number of cores.");
     }
     table->layout = layout;
     view_title(table, scope, "Busy cores");

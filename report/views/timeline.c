@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "common/raw.h"
+#include "report/quality.h"
 #include "report/usage.h"
 #include "report/view.h"
 
@@ -31,6 +32,7 @@ static const struct field layout[] = {
 
 struct timeline {
     uint32_t shift;
+    bool knows_idle;       /* unsampled time is in no bin, and would pass for idle */
     uint64_t first, count; /* in bins since the epoch */
     double seconds[BINS_FOR_PROGRAMS][ACTIVITY_COUNT];
 };
@@ -46,11 +48,11 @@ static void add_bins(void *argument, size_t index, const struct profile_details 
     }
 }
 
-static const char *chart(struct pool *pool, const double seconds[ACTIVITY_COUNT], double whole)
+static const char *chart(struct pool *pool, const double seconds[ACTIVITY_COUNT], double whole, char rest)
 {
     static const char marks[ACTIVITY_COUNT] = {
         [ACTIVITY_COMPUTE] = '#', [ACTIVITY_MPI] = '=', [ACTIVITY_OPENMP] = '-'};
-    char *text = memset(pool_array(pool, CHART_WIDTH + 1, 1), '.', CHART_WIDTH);
+    char *text = memset(pool_array(pool, CHART_WIDTH + 1, 1), rest, CHART_WIDTH);
     double so_far = 0;
     for (size_t activity = 0, at = 0; activity < ACTIVITY_COUNT && whole > 0; activity++)
         for (so_far += seconds[activity]; at < CHART_WIDTH && (at + 0.5) * whole < so_far * CHART_WIDTH; at++)
@@ -71,11 +73,11 @@ static void put_bin(struct table *table, const struct scope *scope, const struct
     table_number(table, to);
     for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
         table_number(table, seconds[activity]);
-    table_number(table, share_of(busy, to - from));
+    table_number(table, timeline->knows_idle ? share_of(busy, to - from) : NAN);
     for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
         table_number(table, share_of(seconds[activity], whole));
     if (scope->query.for_people)
-        table_text(table, chart(scope->pool, seconds, whole));
+        table_text(table, chart(scope->pool, seconds, whole, timeline->knows_idle ? '.' : '?'));
 }
 
 static struct table *build(struct scope *scope)
@@ -85,7 +87,8 @@ static struct table *build(struct scope *scope)
         return NULL;
     size_t most = MIN(MAX(scope_top(scope, BINS_FOR_PEOPLE), 2), BINS_FOR_PROGRAMS);
     uint64_t end = MAX(usage->end, usage->start);
-    struct timeline timeline = {.shift = RAW_MIN_SHIFT};
+    struct timeline timeline = {.shift = RAW_MIN_SHIFT,
+                                .knows_idle = quality_of(scope).sampled >= SAMPLED_ENOUGH};
     while ((end >> timeline.shift) - (usage->start >> timeline.shift) >= most)
         timeline.shift++;
     timeline.first = usage->start >> timeline.shift;
@@ -103,6 +106,8 @@ static struct table *build(struct scope *scope)
     table_note(table, "A row is %s of %s core%s. Compute includes I/O.",
                say_seconds(to_seconds(ldexp(1, (int)timeline.shift))).text, say_count(usage->cores).text,
                plural(usage->cores));
+    if (!timeline.knows_idle)
+        table_note(table, "? is idle or unsampled: much of the CPU time has no place on the timeline.");
     return table;
 }
 

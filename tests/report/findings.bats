@@ -48,6 +48,19 @@ END
     finds text io -- "in table (table.f90:6)"
 }
 
+@test "io: C++ streams into a file, but not into memory" {
+    compile streams streams c++
+    profile file streams numbers.txt
+    finds file io -- print_numbers
+    profile memory streams
+    finds memory
+}
+
+@test "io: MPI's file calls, beside which its start-up is no finding" {
+    profile writing mpirun.openmpi -n 1 ranks writing
+    finds writing io -- "MPI_File_write_at in write_together"
+}
+
 @test "kernel: page faults" {
     profile faults alone faults
     finds faults kernel -- fault_pages
@@ -63,8 +76,9 @@ END
     finds bare no_debug_info -- "alone-g0 has no debug information" "with -g"
 }
 
-@test "blocked: a program that sleeps" {
+@test "blocked: a program that sleeps, however often it was preempted while awake" {
     profile asleep alone sleep
+    python <<<'change("asleep/profile.h5", "ranks/preemptions", lambda _: 200)'
     finds asleep blocked
 }
 
@@ -94,6 +108,16 @@ END
         OMP_WAIT_POLICY=$policy profile $policy threads serial
         finds $policy serial -- "prepare (threads.c:"
     done
+}
+
+@test "serial: not threads with different jobs that a busy machine ran one at a time" {
+    needs_two_cores
+    compile roles roles cc -pthread
+    profile apart roles
+    python <<'END'
+change("apart/profile.h5", "busy/cores", lambda _: 1)
+END
+    finds apart
 }
 
 @test "uneven_threads: one thread has more to do while the other sleeps" {
@@ -146,6 +170,17 @@ END
     finds even
 }
 
+@test "stalled_rank: the rank that sleeps is blamed, and not the MPI call that waits for it" {
+    needs_two_cores
+    on_two_ranks stalled
+    python <<'END'
+# A busy machine stretches the run until the stall is a small part of it.
+change("stalled/profile.h5", "ranks/start", lambda _: 10**18)
+change("stalled/profile.h5", "ranks/end", lambda _: 10**18 + 18 * 10**8)
+END
+    finds stalled stalled_rank -- "Rank 0 is off the CPU" "MPI_Iprobe in stall (ranks.c:"
+}
+
 @test "site: the site's own findings are shown when their figure is beyond the threshold" {
     install -m 644 /dev/stdin site.conf <<'END'
 finding "short" { metric = "cpu_time"  below = 60  text = "Bundle short jobs." }
@@ -164,6 +199,17 @@ END
     profile brief true
     finds brief
     contains "$(rankprof report brief)" "Too little CPU time to judge"
+}
+
+@test "CPU time that was not sampled is neither too little nor idle" {
+    python <<'END'
+import spools
+sample = spools.Sample(0, 10**9, [(spools.UNSAMPLED, 0)])
+spools.stage("merge", "unseen.h5", spools.fold("n0", [spools.rank(0, [sample], [spools.module("/bin/sh")], busy=[])]))
+assert summary("unseen.h5")["verdict"].startswith("Too little was seen"), summary("unseen.h5")
+assert [(row["cores"], row["time"]) for row in rows("unseen.h5", "cores")] == [(0, 0), (None, 1)]
+assert {row["busy_cores"] for row in rows("unseen.h5", "timeline")} == {None}
+END
 }
 
 @test "a rank that becomes a static program is not said to have crashed" {

@@ -14,6 +14,7 @@ import numpy
 VIEWS = ("summary findings hotspots functions top-down bottom-up modules lines source ranks nodes threads "
          "imbalance timeline cores steps").split()
 FORMATS = "text csv json xml gcc".split()
+OF_BUSY_MACHINES = {"crowded", "blocked", "stalled_rank"}
 WITHOUT_LINES = {"ranks", "nodes", "threads", "timeline", "cores", "steps"}
 
 
@@ -95,8 +96,8 @@ def check_findings(what, *words):
     findings = rows(what, "findings")
     found = {finding["finding"] for finding in findings}
     story = report(what, COLUMNS="1000")
-    if not {"crowded", "blocked"} & set(names):
-        found -= {"crowded", "blocked"}
+    if not OF_BUSY_MACHINES & set(names):
+        found -= OF_BUSY_MACHINES
     assert found == set(names), f"{found}\n{story}"
     said = " ".join(str(value) for each in findings if each["finding"] in names for value in each.values())
     assert all(text in said for text in texts), story

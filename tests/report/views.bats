@@ -159,7 +159,7 @@ assert near(sum(cores.values()), answer["elapsed"], 0.05) and set(cores) <= {0, 
 
 # On a busy machine a real program's histogram is anyone's guess.
 import spools
-sample = spools.Sample(0, 10**9, [(spools.UNSAMPLED, 0)])
+sample = spools.Sample(0, 10**9, [(spools.ANONYMOUS, 0)])
 ranks = [spools.rank(number, [sample], [spools.module("leaves")], busy=[(1, 10**8), (2 + number, 4 * 10**8)])
          for number in range(2)]
 spools.stage("merge", "busy.h5", spools.fold("busy", ranks))

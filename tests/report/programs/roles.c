@@ -1,0 +1,18 @@
+/* Two threads with a job each, side by side. */
+#include <pthread.h>
+
+#include "tests/report/programs/spin.h"
+
+static DISTINCT void *produce(void *argument)
+{
+    SPIN(300);
+    return argument;
+}
+
+int main(void)
+{
+    pthread_t producer;
+    pthread_create(&producer, NULL, produce, NULL);
+    SPIN(300);
+    return pthread_join(producer, NULL);
+}
