@@ -7,6 +7,7 @@
 #include "cli/cli.h"
 #include "cli/opened.h"
 #include "cli/progress.h"
+#include "common/process.h"
 #include "common/util.h"
 #include "report/array.h"
 #include "report/choice.h"
@@ -16,6 +17,7 @@
 
 struct request {
     const char *what, *view, *format;
+    struct pool *pool;
     struct query query;
     bool redacted;
     bool narrowed; /* by an option that only suits a single profile */
@@ -27,6 +29,15 @@ static int read_population(const char *text, struct query *query, struct error *
     int chosen = choose("population", text, names, ARRAY_SIZE(names), error);
     query->over_threads = chosen == 1;
     return chosen < 0 ? error_prefix(error, "--over") : 0;
+}
+
+/* A list that is given twice holds both. Sets may stand in brackets, as in a list of nodes. */
+static const char *join_list(struct pool *pool, const char *list, const char *text, bool is_set)
+{
+    size_t length = strlen(text);
+    if (is_set && text[0] == '[' && text[length - 1] == ']')
+        text = pool_printf(pool, "%.*s", (int)length - 2, text + 1);
+    return list ? pool_printf(pool, "%s,%s", list, text) : text;
 }
 
 static int read_option(struct request *request, int option, const char *text, struct error *error)
@@ -41,8 +52,9 @@ static int read_option(struct request *request, int option, const char *text, st
     request->narrowed |= !strchr("fnR", option);
     for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
         if (texts[i].option == option)
-            *texts[i].text = text;
-    query->inclusive |= option == 'i';
+            *texts[i].text =
+                strchr("rNT", option) ? join_list(request->pool, *texts[i].text, text, option != 'N') : text;
+    query->inclusive = option == 'i' || (query->inclusive && option != 'E');
     request->redacted |= option == 'R';
     switch (option) {
     case 'n':
@@ -62,14 +74,23 @@ static int read_option(struct request *request, int option, const char *text, st
 static int read_request(struct request *request, int argc, char **argv, struct error *error)
 {
     static const struct option options[] = {
-        {"view", required_argument, NULL, 'v'},      {"format", required_argument, NULL, 'f'},
-        {"metric", required_argument, NULL, 'm'},    {"step", required_argument, NULL, 's'},
-        {"rank", required_argument, NULL, 'r'},      {"node", required_argument, NULL, 'N'},
-        {"thread", required_argument, NULL, 'T'},    {"module", required_argument, NULL, 'M'},
-        {"function", required_argument, NULL, 'F'},  {"over", required_argument, NULL, 'O'},
-        {"top", required_argument, NULL, 'n'},       {"depth", required_argument, NULL, 'D'},
-        {"threshold", required_argument, NULL, 'P'}, {"inclusive", no_argument, NULL, 'i'},
-        {"redact", no_argument, NULL, 'R'},          {0},
+        {"view", required_argument, NULL, 'v'},
+        {"format", required_argument, NULL, 'f'},
+        {"metric", required_argument, NULL, 'm'},
+        {"step", required_argument, NULL, 's'},
+        {"rank", required_argument, NULL, 'r'},
+        {"node", required_argument, NULL, 'N'},
+        {"thread", required_argument, NULL, 'T'},
+        {"module", required_argument, NULL, 'M'},
+        {"function", required_argument, NULL, 'F'},
+        {"over", required_argument, NULL, 'O'},
+        {"top", required_argument, NULL, 'n'},
+        {"depth", required_argument, NULL, 'D'},
+        {"threshold", required_argument, NULL, 'P'},
+        {"inclusive", no_argument, NULL, 'i'},
+        {"exclusive", no_argument, NULL, 'E'},
+        {"redact", no_argument, NULL, 'R'},
+        {0},
     };
     for (int option; (option = cli_option(argc, argv, "v:f:m:s:r:n:i", options)) != -1;)
         if (read_option(request, option, optarg, error) < 0)
@@ -97,8 +118,8 @@ static int report_array(const struct request *request, const struct opened *open
     struct report_element *elements = POOL_NEW(opened->pool, struct report_element, located->element_count);
     for (size_t i = 0; i < located->element_count; i++)
         elements[i] = (struct report_element){located->elements[i].index, located->elements[i].profile};
-    struct table *table =
-        array_table(opened->pool, elements, located->element_count, request->redacted, progress_count);
+    struct report_array array = {elements, located->element_count, NO_DEADLINE};
+    struct table *table = array_table(opened->pool, &array, request->redacted, progress_count);
     view_keep_top(table, request->query.top ?: format->for_people ? 40 : SIZE_MAX);
     return print(table, format, error);
 }
@@ -133,9 +154,9 @@ static int report_profile(const struct request *request, const struct opened *op
     return status;
 }
 
-static int run(int argc, char **argv)
+static int run_in(struct pool *pool, int argc, char **argv)
 {
-    struct request request = {.format = "text"};
+    struct request request = {.pool = pool, .format = "text"};
     struct error error;
     const struct view *view;
     const struct format *format;
@@ -150,6 +171,14 @@ static int run(int argc, char **argv)
                                 : report_array(&request, &opened, format, &error);
     opened_close(&opened);
     return status < 0 ? cli_fail(&error) : EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv)
+{
+    struct pool *pool = pool_create();
+    int status = run_in(pool, argc, argv);
+    pool_free(pool);
+    return status;
 }
 
 const struct command report_command = {
@@ -183,6 +212,7 @@ const struct command report_command = {
             "How to show it:\n"
             "  -f, --format=FORMAT  text (the default), csv, json, xml, gcc for editors, or html\n"
             "  -i, --inclusive      rank functions with all that they call\n"
+            "  --exclusive          ... by their own amounts (the default)\n"
             "  --over=ranks|threads what the statistics are over\n"
             "  -n, --top=N|all      rows; by default a screenful of text, and all of other formats\n"
             "  --depth=N|all        levels of a tree\n"

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
+#include "common/process.h"
 #include "database/profile.h"
 #include "job/folder.h"
 #include "job/lease.h"
@@ -38,7 +39,7 @@ struct array_element *array_list(const char *folder, size_t *count)
     return NULL;
 }
 
-/* Each renewal reads every element, so a large array gets one each time that it has grown by a
+/* Each renewal lists every element, so a large array gets one each time that it has grown by a
  * fraction. Counting names is cheap beside that. */
 static bool is_due(const struct facts *facts)
 {
@@ -53,23 +54,33 @@ static bool is_due(const struct facts *facts)
     return count >= facts->array_size || count % stride == 0;
 }
 
+struct renewal {
+    const char *folder;
+    uint64_t deadline;
+};
+
 static int write_array(void *argument, FILE *out, struct error *error)
 {
+    const struct renewal *renewal = argument;
     size_t count;
-    struct array_element *elements = array_list(argument, &count);
+    struct array_element *elements = array_list(renewal->folder, &count);
     struct report_element *rows = calloc(count + 1, sizeof *rows);
     for (size_t i = 0; rows && i < count; i++)
         rows[i] = (struct report_element){elements[i].index, elements[i].profile};
-    int result =
-        rows ? report_write_array(rows, count, out, error) : error_errno(error, "cannot list the array");
+    int result = rows ? report_write_array(&(struct report_array){rows, count, renewal->deadline}, out, error)
+                      : error_errno(error, "cannot list the array");
     free(rows);
     free(elements);
     return result;
 }
 
-int array_update_report(const struct job_context *context, const struct facts *facts, struct error *error)
+int array_update_report(const struct job_context *context, const struct facts *facts, uint64_t deadline,
+                        struct error *error)
 {
     const char *folder = facts->array_folder;
+    /* Half of what is left, for the report must still be written and the site's command run. */
+    uint64_t now = process_now();
+    struct renewal renewal = {folder, deadline > now ? now + (deadline - now) / 2 : now};
     char stale[PATH_MAX], lease_path[PATH_MAX];
     if (!is_due(facts))
         return 0;
@@ -85,8 +96,10 @@ int array_update_report(const struct job_context *context, const struct facts *f
         if (taken <= 0)
             return taken;
         unlink(stale);
-        result = folder_write(folder, REPORT_TEXT_NAME, write_array, (void *)folder, error);
+        result = folder_write(folder, REPORT_TEXT_NAME, write_array, &renewal, error);
         lease_release(&lease);
+        if (process_now() >= renewal.deadline)
+            break;
     }
     return result == 0 && context->policy ? readers_grant(context->policy, folder, error) : result;
 }

@@ -7,4 +7,5 @@
 struct array_element *array_list(const char *folder, size_t *count);
 
 /* As the user, when the element facts->results has finished: renews the array's report.txt. */
-int array_update_report(const struct job_context *context, const struct facts *facts, struct error *error);
+int array_update_report(const struct job_context *context, const struct facts *facts, uint64_t deadline,
+                        struct error *error);

@@ -208,7 +208,7 @@ void reports_announce(const struct job_context *context, const struct facts *fac
     struct error error;
     if (facts->by_default)
         return;
-    if (facts->array_folder[0] && array_update_report(context, facts, &error) < 0)
+    if (facts->array_folder[0] && array_update_report(context, facts, finishing->deadline, &error) < 0)
         context->say("%s", error.text);
     /* It is ended before we would be, which the user would be told of as unfinished results. */
     if (finishing->automatic && context->policy && context->policy->report_command &&

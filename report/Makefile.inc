@@ -4,6 +4,7 @@ report_libreport_a_SHORTNAME = r
 report_libreport_a_SOURCES = \
 	report/analysed.h \
 	report/array.c report/array.h \
+	report/array_memo.c report/array_memo.h \
 	report/choice.c report/choice.h \
 	report/diff/comparison.c report/diff/comparison.h \
 	report/diff/judge.c \

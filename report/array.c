@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/process.h"
 #include "common/util.h"
 #include "database/profile.h"
+#include "report/array_memo.h"
 #include "report/format.h"
 #include "report/order.h"
 #include "report/redact.h"
@@ -14,6 +16,8 @@
 /* Above any ratio's logarithm. */
 #define SCORE_UNREADABLE 2000
 #define SCORE_ENDING 1000
+/* Fewer elements are read again in a moment. */
+#define MEMO_ELEMENTS 64
 
 static const struct column columns[] = {
     {"element", UNIT_TEXT},
@@ -55,7 +59,8 @@ static const char *kept(struct pool *pool, const char *text)
     return pool_printf(pool, "%s", text);
 }
 
-static void put_element(struct table *table, const struct report_element *element, bool redacted)
+/* Returns whether its profile could be read. */
+static bool put_element(struct table *table, const struct report_element *element, bool redacted)
 {
     struct pool *pool = table->pool;
     struct error error;
@@ -80,8 +85,33 @@ static void put_element(struct table *table, const struct report_element *elemen
     table_text(table, kept(pool, headline.hotspot));
     table_text(table, kept(pool, headline.finding));
     table_text(table, kept(pool, headline.verdict));
+    bool readable = report;
     report_free(report);
     profile_close(profile);
+    return readable;
+}
+
+/* Returns for each row its stamp, or NULL if it is not to be remembered. */
+static const char **put_elements(struct table *table, const struct report_array *array,
+                                 const struct memo *memo, bool redacted,
+                                 void (*progress)(size_t done, size_t total))
+{
+    const char **stamps = POOL_NEW(table->pool, const char *, array->count);
+    for (size_t i = 0; i < array->count; i++) {
+        if (progress)
+            progress(i, array->count);
+        size_t row = table_rows(table);
+        const char *stamp = memo_stamp(table->pool, &array->elements[i]);
+        /* The memo's rows are not redacted. */
+        if ((!redacted && memo_recall(memo, stamp, table)) ||
+            (process_now() < array->deadline && put_element(table, &array->elements[i], redacted)))
+            stamps[row] = stamp;
+    }
+    size_t unread = array->count - table_rows(table);
+    if (unread)
+        table_note(table, "There was no time to read %s more; 'rankprof report' on this folder shows all.",
+                   say_count(unread).text);
+    return stamps;
 }
 
 /* Keeps the gravest reason of each row. */
@@ -126,15 +156,10 @@ static void flag_endings(struct table *table, double *scores)
     }
 }
 
-struct table *array_table(struct pool *pool, const struct report_element *elements, size_t count,
-                          bool redacted, void (*progress)(size_t done, size_t total))
+static struct table *put_outliers_first(struct table *table)
 {
-    struct table *table = table_create(pool, "elements", columns);
-    for (size_t i = 0; i < count; i++) {
-        if (progress)
-            progress(i, count);
-        put_element(table, &elements[i], redacted);
-    }
+    struct pool *pool = table->pool;
+    size_t count = table_rows(table);
     table->title = "";
     double *scores = POOL_NEW(pool, double, count);
     flag_endings(table, scores);
@@ -150,11 +175,28 @@ struct table *array_table(struct pool *pool, const struct report_element *elemen
     return table;
 }
 
-int report_write_array(const struct report_element *elements, size_t count, FILE *out, struct error *error)
+struct table *array_table(struct pool *pool, const struct report_array *array, bool redacted,
+                          void (*progress)(size_t done, size_t total))
 {
+    struct table *table = table_create(pool, "elements", columns);
+    struct memo memo = memo_open(pool, array);
+    put_elements(table, array, &memo, redacted, progress);
+    memo_close(&memo);
+    return put_outliers_first(table);
+}
+
+int report_write_array(const struct report_array *array, FILE *out, struct error *error)
+{
+    if (!array->count)
+        return error_set(error, "no element of the array has a profile");
     struct pool *pool = pool_create();
-    int status = text_format.write(array_table(pool, elements, count, false, NULL),
-                                   &(struct page){out, FILE_WIDTH, false}, error);
+    struct table *table = table_create(pool, "elements", columns);
+    struct memo memo = memo_open(pool, array);
+    const char **stamps = put_elements(table, array, &memo, false, NULL);
+    int status = array->count >= MEMO_ELEMENTS ? memo_save(&memo, table, stamps, error) : 0;
+    memo_close(&memo);
+    if (status == 0)
+        status = text_format.write(put_outliers_first(table), &(struct page){out, FILE_WIDTH, false}, error);
     pool_free(pool);
     return status;
 }

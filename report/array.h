@@ -5,5 +5,5 @@
 #include "report/table.h"
 
 /* Outliers come first. `progress` may be NULL. */
-struct table *array_table(struct pool *pool, const struct report_element *elements, size_t count,
-                          bool redacted, void (*progress)(size_t done, size_t total));
+struct table *array_table(struct pool *pool, const struct report_array *array, bool redacted,
+                          void (*progress)(size_t done, size_t total));

@@ -1,17 +1,33 @@
 #include "report/choice.h"
 
+#include <ctype.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "common/nearest.h"
+
+/* "topdown" and "top_down" are "top-down". */
+static bool is_spelling_of(const char *typed, const char *name)
+{
+    for (; *name; name++) {
+        if (*name == '-' || *name == '_')
+            typed += *typed && strchr("-_ ", *typed);
+        else if (tolower((unsigned char)*typed++) != tolower((unsigned char)*name))
+            return false;
+    }
+    return !*typed;
+}
 
 int choose(const char *kind, const char *typed, const char *const *names, size_t count, struct error *error)
 {
     struct nearest nearest = {.typed = typed};
     char list[400] = "";
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(typed, names[i]))
+            return (int)i;
     for (size_t i = 0; i < count; i++) {
-        if (!strcasecmp(typed, names[i]))
+        if (is_spelling_of(typed, names[i]))
             return (int)i;
         nearest_consider(&nearest, names[i]);
         size_t used = strlen(list);

@@ -55,23 +55,48 @@ bool filter_matches_host(const char *list, const char *host)
 
 bool filter_matches_module(const char *glob, const struct profile_module *module)
 {
+    const char *suffix = strstr(module->name, ".so");
+    char stem[NAME_MAX + 1];
+    snprintf(stem, sizeof stem, "%.*s", suffix ? (int)(suffix - module->name) : NAME_MAX, module->name);
     /* "*lmp*" must not match every library in a folder called lmp. */
-    return matches(glob, strchr(glob, '/') ? module->path : module->name);
+    return strchr(glob, '/') ? matches(glob, module->path)
+                             : matches(glob, module->name) || matches(glob, stem);
 }
 
-bool filter_matches_function(const char *glob, const char *name)
+/* The length of the next piece of a C++ name: an operator with its symbol, all of a template's arguments, or
+ * else one character. */
+static size_t piece_length(const char *at)
 {
-    if (matches(glob, name) || (!strncmp(name, "PMPI_", 5) && matches(glob, name + 1)))
-        return true;
+    size_t length = strlen("operator");
+    if (!strncmp(at, "operator", length))
+        return length + (!strncmp(at + length, "()", 2) ? 2 : strspn(at + length, "<>=-"));
+    size_t depth = *at == '<';
+    for (length = 1; depth && at[length]; length++)
+        depth += (at[length] == '<') - (at[length] == '>');
+    return length;
+}
+
+/* Tries the name without its parameters, and then without each outer scope. */
+static bool matches_bare(const char *glob, const char *name, bool with_templates, int flags)
+{
     char bare[1024];
-    size_t length = 0;
-    while (name[length] && !(name[length] == '(' && length && !strchr(": ", name[length - 1])))
-        length++;
-    snprintf(bare, sizeof bare, "%.*s", (int)length, name);
-    for (const char *tail = bare;; tail += 2) {
-        if (matches(glob, tail))
-            return true;
-        if (!(tail = strstr(tail, "::")))
-            return false;
+    size_t used = 0;
+    for (const char *at = name; *at && !(*at == '(' && at > name && !strchr(": ", at[-1]));) {
+        size_t length = piece_length(at);
+        if ((with_templates || *at != '<') && used + length < sizeof bare)
+            used = (size_t)((char *)mempcpy(bare + used, at, length) - bare);
+        at += length;
     }
+    bare[used] = '\0';
+    for (const char *at = bare; *at; at += piece_length(at))
+        if ((at == bare || at[-1] == ':') && (!strcmp(glob, at) || fnmatch(glob, at, flags) == 0))
+            return true;
+    return false;
+}
+
+bool filter_matches_function(const char *glob, const char *name, bool any_case)
+{
+    int flags = any_case ? FNM_CASEFOLD : 0;
+    return matches(glob, name) || (!strncmp(name, "PMPI_", 5) && fnmatch(glob, name + 1, flags) == 0) ||
+           matches_bare(glob, name, true, flags) || matches_bare(glob, name, false, flags);
 }

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "common/error.h"
@@ -60,5 +61,12 @@ struct report_element {
     const char *path; /* of its profile.h5 */
 };
 
-/* The report of an array's folder: its elements side by side, outliers first. */
-int report_write_array(const struct report_element *elements, size_t count, FILE *out, struct error *error);
+struct report_array {
+    const struct report_element *elements; /* each in a folder of its own, within the array's */
+    size_t count;
+    uint64_t deadline; /* as in process.h; elements that are not read by then are only counted */
+};
+
+/* The report of an array's folder: its elements side by side, outliers first. In a large array's folder it
+ * keeps what it has read, so that no later report opens those profiles again. */
+int report_write_array(const struct report_array *array, FILE *out, struct error *error);

@@ -135,13 +135,26 @@ static int choose_modules(struct scope *scope)
     return 0;
 }
 
+/* Narrows scope.wanted, unless that would leave nothing. */
+static bool want_functions(struct scope *scope, bool any_case)
+{
+    const struct profile *profile = scope->profile;
+    bool *flags = POOL_NEW(scope->pool, bool, profile->function_count), any = false;
+    for (size_t i = 0; i < profile->function_count; i++)
+        any |= flags[i] = scope->wanted[i] && filter_matches_function(scope->query.function,
+                                                                      profile->functions[i].name, any_case);
+    if (any)
+        scope->wanted = flags;
+    return any;
+}
+
 static int choose_functions(struct scope *scope)
 {
     const char *glob = scope->query.function;
-    bool any = !glob;
-    for (size_t i = 0; glob && i < scope->profile->function_count; i++)
-        any |= scope->wanted[i] &= filter_matches_function(glob, scope->profile->functions[i].name);
-    return any ? 0 : error_set(scope->error, "no function matches '%s'; --view functions lists them", glob);
+    /* Fortran is written in any case. */
+    if (!glob || want_functions(scope, false) || want_functions(scope, true))
+        return 0;
+    return error_set(scope->error, "no function matches '%s'; --view functions lists them", glob);
 }
 
 static int add_up(struct scope *scope)

@@ -28,6 +28,9 @@ static const char *unsuitable_option(const struct view *view, const struct query
 
 const struct view *view_find(const char *name, const struct query *query, struct error *error)
 {
+    const char *pruning = query->depth ? "--depth" : query->has_threshold ? "--threshold" : NULL;
+    if (!name && pruning)
+        return &top_down_view;
     if (!name)
         return unsuitable_option(&summary_view, query) || query->inclusive ? &functions_view : &summary_view;
     const char *names[ARRAY_SIZE(views)];
@@ -36,6 +39,10 @@ const struct view *view_find(const char *name, const struct query *query, struct
     int chosen = choose("view", name, names, ARRAY_SIZE(names), error);
     if (chosen < 0)
         return NULL;
+    if (pruning && !(views[chosen]->takes & IS_TREE)) {
+        error_set(error, "%s applies to the views top-down, bottom-up and modules; try --top", pruning);
+        return NULL;
+    }
     const char *option = unsuitable_option(views[chosen], query);
     if (!option)
         return views[chosen];

@@ -4,7 +4,7 @@
 #include "report/scope.h"
 
 /* What a view can be narrowed by, besides the step, the ranks and the nodes. */
-enum view_takes { TAKES_CODE = 1, TAKES_THREADS = 2, TAKES_METRIC = 4, TAKES_ALL = 7 };
+enum view_takes { TAKES_CODE = 1, TAKES_THREADS = 2, TAKES_METRIC = 4, TAKES_ALL = 7, IS_TREE = 8 };
 
 struct view {
     const char *name;
@@ -17,7 +17,7 @@ extern const struct view summary_view, findings_view, steps_view, hotspots_view,
     top_down_view, bottom_up_view, modules_view, lines_view, source_view, ranks_view, nodes_view,
     threads_view, imbalance_view, timeline_view, cores_view;
 
-/* With no name, the summary; or the functions, when the query has filters that the summary lacks. Refuses a
+/* With no name, the first of summary, functions and top-down that suits the query. Refuses a
  * view that the query's filters do not apply to. */
 const struct view *view_find(const char *name, const struct query *query, struct error *error);
 

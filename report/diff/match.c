@@ -87,7 +87,7 @@ static struct key function_key(struct matcher *matcher, enum side side,
 static bool is_wanted(const struct query *query, const struct profile *profile,
                       const struct profile_function *function)
 {
-    if (query->function && !filter_matches_function(query->function, function->name))
+    if (query->function && !filter_matches_function(query->function, function->name, false))
         return false;
     return !query->module || (function->module != PROFILE_NONE &&
                               filter_matches_module(query->module, &profile->modules[function->module]));

@@ -27,7 +27,8 @@ static void write_fields(const struct table *table, size_t row, FILE *out, struc
         else if (unit == UNIT_SHARE && !strcmp(field->title, "%"))
             fprintf(out, *separator == ' ' ? " %s" : " (%s)", numeral_for_people(cell.number, unit).text);
         else
-            fprintf(out, "%s%s %s", separator, field->title, numeral_for_people(cell.number, unit).text);
+            fprintf(out, "%s%.*s %s", separator, (int)strcspn(field->title, " "), field->title,
+                    numeral_for_people(cell.number, unit).text);
         separator = ", ";
     }
 }
@@ -38,7 +39,9 @@ static size_t write_notes(const struct table *table, FILE *out)
     for (size_t row = 0; has_places(table) && row < table_rows(table); row++) {
         const char *file = table_text_at(table, row, "file");
         double line = table_number_at(table, row, "line");
-        if (!file || isnan(line))
+        /* The source view also has the lines around those that were measured. */
+        bool unmeasured = table_find(table, "source") >= 0 && isnan(table_number_at(table, row, "inclusive"));
+        if (!file || isnan(line) || unmeasured)
             continue;
         struct pool *pool = pool_create();
         fprintf(out, "%s:%.0f: note:", text_clean(pool, file), line);

@@ -41,5 +41,5 @@ static struct table *build_modules(struct scope *scope)
                          true);
 }
 
-const struct view bottom_up_view = {"bottom-up", TAKES_ALL, build_bottom_up};
-const struct view modules_view = {"modules", TAKES_ALL, build_modules};
+const struct view bottom_up_view = {"bottom-up", TAKES_ALL | IS_TREE, build_bottom_up};
+const struct view modules_view = {"modules", TAKES_ALL | IS_TREE, build_modules};

@@ -58,4 +58,4 @@ static struct table *build(struct scope *scope)
     return table;
 }
 
-const struct view top_down_view = {"top-down", TAKES_ALL, build};
+const struct view top_down_view = {"top-down", TAKES_ALL | IS_TREE, build};

@@ -31,6 +31,27 @@ refuses() {
         "$(rankprof report profile.h5 -v functions -f csv)"
 }
 
+@test "options as people type them give what the plain ones do" {
+    python <<'END'
+METHOD = b"geo::Box<std::pair<int, int> >::leaf<long>(long) const"
+OTHER = b"std::sort<Box::leaf()::<lambda(int)> >(int*)"
+change("profile.h5", "functions/name", lambda name: {b"leaf": METHOD, b"direct": OTHER}.get(name, name))
+for plain, *others in [
+        ("-v top-down --depth 2", "-v topdown --depth 2", "-v TOP_DOWN --depth 2", "--depth 2"),
+        ("-v functions", "-v functions -i --exclusive", "-v functions -r 0 -r 7", "-v functions --rank [0-3]"),
+        ("--module libc.so.6", "--module libc"),
+        ("--function geo::Box*", "--function leaf", "--function Box::leaf", "--function leaf<long>", "--function LEAF")]:
+    expected = report("profile.h5", "-f", "csv", *plain.split())
+    assert expected.count("\n") > 1
+    for other in others:
+        assert report("profile.h5", "-f", "csv", *other.split()) == expected, other
+change("profile.h5", "functions/name", lambda name: b"solve::operator()" if name == METHOD else name)
+assert rows("profile.h5", "hotspots", "--function", "operator()")[0]["label"] == "solve::operator()"
+notes = report("profile.h5", "-v", "source", "-f", "gcc").splitlines()
+assert notes and all(re.search(r": note: Self .*, Total [\d.]+%", note) for note in notes), notes
+END
+}
+
 @test "CSV, JSON and XML hold the same cells in every view" {
     python <<'END'
 from xml.etree import ElementTree
@@ -107,7 +128,7 @@ END
     head -c 3000 profile.h5 >cut.h5
     mkdir empty
     python <<'END'
-import shutil
+import h5py, shutil
 h5py.File("foreign.h5", "w").close()
 with h5py.File(shutil.copy("profile.h5", "newer.h5"), "r+") as file:
     file.attrs.modify("format_version", 99)
@@ -129,6 +150,7 @@ END
     refuses 2 "--top takes a number" profile.h5 --top -3
     refuses 2 "--threshold takes a percentage" profile.h5 --threshold 200
     refuses 2 "--module does not apply to the timeline view" profile.h5 --view timeline --module alone
+    refuses 2 "--threshold applies to the views top-down" profile.h5 --view functions --threshold 5
     refuses 2 "name one results folder"
     refuses 1 "it has rank 0" profile.h5 --rank 5
     refuses 1 "--rank" profile.h5 --rank 5-
@@ -143,9 +165,7 @@ END
 
 @test "long work shows its progress on a terminal" {
     python <<'END'
-for element in range(5000):
-    os.makedirs(f"array/{element}")
-    os.link("profile.h5", f"array/{element}/profile.h5")
+make_array("array", "profile.h5", 2000)
 PROGRESS = r"reading the profile.*\d%"
 assert re.search(PROGRESS, on_terminal("array", until=PROGRESS))
 END

@@ -8,9 +8,6 @@ import re
 import subprocess
 import termios
 
-import h5py
-import numpy
-
 VIEWS = ("summary findings hotspots functions top-down bottom-up modules lines source ranks nodes threads "
          "imbalance timeline cores steps").split()
 FORMATS = "text csv json xml gcc".split()
@@ -77,6 +74,9 @@ def tree_lines(what, *options):
 
 def change(path, column, edit):
     """Replaces each value of a column, such as "job/name", by edit(value)."""
+    # Loading these takes longer than most of the tests that do without them.
+    import h5py
+    import numpy
     with h5py.File(path, "r+") as file:
         values = [edit(value) for value in file[column][:].tolist()]
         kind = file[column].dtype
@@ -84,6 +84,12 @@ def change(path, column, edit):
         if kind.kind == "S":
             kind = h5py.string_dtype("utf-8", max(map(len, values)) + 1)
         file.create_dataset(column, data=numpy.array(values, kind))
+
+
+def make_array(folder, profile, count):
+    for element in range(1, count + 1):
+        os.makedirs(f"{folder}/{element}")
+        os.link(profile, f"{folder}/{element}/profile.h5")
 
 
 def near(value, expected, margin=1e-8):

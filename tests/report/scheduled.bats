@@ -68,3 +68,30 @@ END
     run -1 rankprof report "rankprof-$JOB" --view functions
     contains "$output" "is a job array" "name one element"
 }
+
+@test "a huge array's report keeps to the epilogue's deadline, and opens no profile twice" {
+    profile one true
+    policy "epilogue_deadline = 5s"
+    submit --hold --array=0 --mem=500 --profile=hotspots --wrap true
+    python "rankprof-$JOB" <<<'import sys; make_array(sys.argv[1], "one/profile.h5", 4000)'
+    alice touch mine
+    chown -R --reference=mine "rankprof-$JOB"
+    root_on login scontrol release "$JOB"
+    drain_queue
+    contains "$(tail -n 1 "rankprof-$JOB/report.txt")" "no time to read"
+    [[ $(<"slurm-${JOB}_0.out") != *"rankprof reduce"* ]]
+
+    rm -r "rankprof-$JOB"/[1-9]*
+    python "rankprof-$JOB" <<'END'
+import sys
+def outlier():
+    return json.loads(report(sys.argv[1], "--format", "json"))[0]["outlier"]
+path = sys.argv[1] + "/0/profile.h5"
+before = os.stat(path)
+with open(path, "r+b") as file:
+    file.write(b"damaged!")
+assert "not a rankprof profile" in outlier()
+os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+assert outlier() is None
+END
+}
