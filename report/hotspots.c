@@ -1,6 +1,7 @@
 #include "report/hotspots.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "report/keys.h"
 #include "report/order.h"
@@ -13,6 +14,17 @@ struct charges {
     uint32_t *spot_of; /* for each context, or PROFILE_NONE */
     uint32_t *context; /* for each hotspot: the heaviest that is charged */
 };
+
+/* One name for a library's inner functions, which mean nothing to the user. NULL for any other. */
+static const char *alias_of(const struct profile *profile, const struct work *work)
+{
+    const struct profile_function *function = function_of(profile, work->charged);
+    if (work->kind == WORK_OPENMP)
+        return "OpenMP waiting";
+    /* The entry points of a stripped libgfortran jump away, and leave no frame. */
+    bool in_fortran = !strncmp(module_name(profile, function), "libgfortran", strlen("libgfortran"));
+    return work->kind == WORK_IO && in_fortran && function->kind == FUNCTION_UNNAMED ? "Fortran I/O" : NULL;
+}
 
 static void charge(struct scope *scope, const struct work *work, struct charges *charges)
 {
@@ -27,10 +39,11 @@ static void charge(struct scope *scope, const struct work *work, struct charges 
         if (scope->exclusive[i] == 0)
             continue;
         bool by_caller = work[i].in_call && work[i].caller != PROFILE_NONE;
-        struct key key = {
-            .numbers = {work[i].kind,
-                        work[i].kind == WORK_OPENMP ? 0 : profile->contexts[work[i].charged].function,
-                        by_caller ? profile->contexts[work[i].caller].function : PROFILE_NONE}};
+        struct key key = {.numbers = {work[i].kind,
+                                      alias_of(profile, &work[i])
+                                          ? PROFILE_NONE
+                                          : profile->contexts[work[i].charged].function,
+                                      by_caller ? profile->contexts[work[i].caller].function : PROFILE_NONE}};
         uint32_t spot = charges->spot_of[i] = keys_number(&keys, key);
         charged[work[i].charged] += scope->exclusive[i];
         if (charges->spots[spot].amount == 0 || charged[work[i].charged] > charged[charges->context[spot]])
@@ -68,7 +81,7 @@ static void describe(struct scope *scope, const struct work *work, struct charge
         const struct profile_function *function = function_of(profile, context);
         spot->kind = work[context].kind;
         spot->function = profile->contexts[context].function;
-        spot->name = spot->kind == WORK_OPENMP ? "OpenMP waiting" : called_name(function);
+        spot->name = alias_of(profile, &work[context]) ?: called_name(function);
         const struct work *own = &work[context];
         spot->is_call = own->in_call;
         spot->caller_module = PROFILE_NONE;

@@ -37,6 +37,11 @@ static uint32_t join(struct outline *outline, uint32_t context, uint32_t parent,
     if (parent != PROFILE_NONE && tree->nodes[parent].function == own->function)
         return parent;
     uint32_t site = parent == PROFILE_NONE ? PROFILE_NONE : own->call_site;
+    /* Functions that call each other: later rounds join the first. */
+    for (uint32_t above = parent; above != PROFILE_NONE; above = tree->nodes[above].parent)
+        if (tree->nodes[above].function == own->function && tree->nodes[above].site == site &&
+            site != PROFILE_NONE && !outline->work[context].in_call)
+            return above;
     struct key key = {.text = label, .numbers = {parent, label ? PROFILE_NONE : own->function}};
     if (site != PROFILE_NONE && profile->sites[site].line) {
         key.text = profile->sites[site].file;

@@ -148,7 +148,7 @@ const char *say_function(const struct summary *summary, uint32_t function, struc
 {
     const struct hotspots *hotspots = summary->hotspots;
     for (const struct hotspot *spot = hotspots->spots; spot < hotspots->spots + hotspots->count; spot++)
-        if (spot->function == function && spot->kind == WORK_COMPUTE)
+        if (spot->function == function && !work_is_waiting(spot->kind))
             return say_spot(summary->pool, spot, finding);
     return text_brief(summary->pool, summary->scope->profile->functions[function].name, LABEL_WIDTH);
 }

@@ -68,10 +68,9 @@ int find_serial(struct summary *summary, struct finding *finding)
     finding->title =
         pool_printf(pool, "Serial phases cost %s of the run: one thread works while the rest wait.",
                     say_share_of_run(summary, stake).text);
-    finding->evidence = pool_printf(
-        pool, "Rank %u uses %.0f cores, but only one for %s; the largest such function is %s, with %s.",
-        rank->rank, cores, say_seconds(serial).text, say_function(summary, cause, finding),
-        say_seconds(alone[cause]).text);
+    finding->evidence =
+        pool_printf(pool, "Rank %u uses %.0f cores, but only one for %s; the largest part of that is %s.",
+                    rank->rank, cores, say_seconds(serial).text, say_function(summary, cause, finding));
     finding->advice = "Share that code among the threads, or use more ranks with fewer threads; see --view "
                       "imbalance --over threads.";
     return 1;

@@ -49,7 +49,6 @@ struct summary *summary_of(struct scope *scope);
 
 /* A record of the figures, with the findings, hotspots, steps and notes as its parts. */
 struct table *summary_table(const struct summary *summary);
-struct table *findings_table(const struct summary *summary);
 struct table *hotspots_table(struct scope *scope, const struct hotspots *hotspots, size_t top);
 struct table *steps_table(struct scope *scope);
 

@@ -17,7 +17,7 @@ static void add_number(struct table *record, const char *name, enum unit unit, d
     table_number(record, number);
 }
 
-struct table *findings_table(const struct summary *summary)
+static struct table *findings_table(const struct summary *summary)
 {
     static const struct column columns[] = {
         {"finding", UNIT_TEXT}, {"stake", UNIT_SECONDS}, {"share", UNIT_SHARE},

@@ -46,6 +46,7 @@ END
     compile table table gfortran
     profile text table
     finds text io -- "in table (table.f90:6)"
+    [[ $(rankprof report text --view hotspots --top 1 --format gcc) != *+0x* ]]
 }
 
 @test "io: C++ streams into a file, but not into memory" {

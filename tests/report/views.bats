@@ -181,6 +181,19 @@ assert rows(sys.argv[1], "hotspots")[0]["label"] == "compare_slowly"
 END
 }
 
+@test "the call tree for people goes only once round functions that call each other" {
+    cd "$BATS_TEST_TMPDIR"
+    python "$BATS_FILE_TMPDIR/leaves" <<'END'
+import spools, sys
+(a, first), (b, second), (c, third) = [(name, (0, start + 1)) for name, (start, _) in
+                                       sorted(spools.symbols(sys.argv[1]).items()) if "leaf" in name][:3]
+samples = [spools.Sample(0, 10**7, [first, second] * rounds + [third]) for rounds in range(1, 101)]
+spools.stage("merge", "deep.h5", spools.fold("n0", [spools.rank(0, samples, [spools.module(sys.argv[1])])]))
+assert tree_lines("deep.h5") == [(0, a), (1, b), (2, c)], tree_lines("deep.h5")
+assert re.search(rf"100.0% +100.0% +\* {c}", report("deep.h5", "--view", "top-down"))
+END
+}
+
 @test "LAMMPS: long C++ names keep their class and method, and MPI is charged to its callers" {
     cd "$BATS_TEST_TMPDIR"
     OMPI_MCA_mpi_yield_when_idle=1 profile lammps mpirun.openmpi -n 2 \
