@@ -6,6 +6,7 @@
 
 #include "cli/cli.h"
 #include "common/files.h"
+#include "common/task.h"
 #include "common/util.h"
 #include "job/job.h"
 
@@ -75,6 +76,17 @@ static int publish(const struct request *request, struct error *error)
                        error);
 }
 
+static int aside(const struct request *request, struct error *error)
+{
+    if (!request->operands[0])
+        return error_set(error, "name the command");
+    task_forget();
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+    execv(request->operands[0], request->operands);
+    return error_errno(error, "cannot run %s", request->operands[0]);
+}
+
 static int check(const struct request *request, struct error *error)
 {
     struct facts facts;
@@ -97,8 +109,8 @@ static int await(const struct request *request, struct error *error)
 static const struct {
     const char *name;
     int (*run)(const struct request *request, struct error *error); /* an exit status, or -1 */
-} verbs[] = {{"begin", begin},     {"keep", keep},   {"end", end},
-             {"publish", publish}, {"check", check}, {"await", await}};
+} verbs[] = {{"begin", begin}, {"keep", keep},   {"end", end},    {"publish", publish},
+             {"aside", aside}, {"check", check}, {"await", await}};
 
 static uint32_t number(const char *text)
 {
@@ -212,6 +224,8 @@ const struct command job_command = {
             "      As root on a node: publishes, merges and reports, by the deadline.\n"
             "  publish [--ended] [--results=DIR] ID\n"
             "      As the user on a node: hands in what the spool holds of the job.\n"
+            "  aside -- PATH ARGUMENT...\n"
+            "      As the user in a task: runs a command unmeasured, and keeps its output from the job's.\n"
             "  check FACT...\n"
             "      At submission: exits with 2 when the results folder cannot be written.\n"
             "  await FACT...\n"

@@ -32,10 +32,10 @@ const struct command reduce_command = {
     .summary = "finish the results of a job whose end went wrong",
     .usage = "WHAT [-o DIR] [--nodes LIST]",
     .help = "Merges all that a job measured, and writes its three files. WHAT is a results folder or a job\n"
-            "id. Data that is still on the nodes is fetched by a short Slurm job. It is safe to repeat.\n\n"
+            "id. Data that is still on the nodes is fetched by a short job. It is safe to repeat.\n\n"
             "With a job id:\n"
             "  -o, --output=DIR  use this folder, where the job's own cannot be written\n"
-            "  --nodes=LIST      the job's nodes, once Slurm has forgotten them\n\n"
+            "  --nodes=LIST      the job's nodes, once the scheduler has forgotten them\n\n"
             "Examples:\n"
             "  rankprof reduce rankprof-4711\n"
             "  rankprof reduce 4711 -o /scratch/me/4711 --nodes 'n[01-04]'\n",

@@ -1,6 +1,7 @@
 #include "common/task.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -225,9 +226,27 @@ static enum task_role identify(struct task *task, char spool[PATH_MAX])
     return selected && !program_is_skipped() && find_spool(spool, PATH_MAX) ? TASK_MEASURED : TASK_LEFT_ALONE;
 }
 
+/* Whichever process removes the file shows it. */
+static void show_greeting(void)
+{
+    char path[PATH_MAX], text[4096];
+    const char *spool = getenv(ENV_SPOOL);
+    if (!getenv(ENV_GREETING) || !spool || !isatty(STDERR_FILENO) ||
+        (size_t)snprintf(path, sizeof path, "%s/" GREETING_FILE, spool) >= sizeof path)
+        return;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    ssize_t length = read(fd, text, sizeof text);
+    close(fd);
+    if (length > 0 && unlink(path) == 0)
+        (void)!write(STDERR_FILENO, text, (size_t)length);
+}
+
 enum task_role task_identify(struct task *task, char spool[PATH_MAX])
 {
     int saved = errno;
+    show_greeting();
     enum task_role role = identify(task, spool);
     errno = saved;
     return role;

@@ -33,6 +33,10 @@
 #define ENV_SCHEDULED "RANKPROF_SCHEDULED"
 /* The step that a launcher's ranks belong to; the collector sets it in the launcher. */
 #define ENV_LAUNCH "RANKPROF_LAUNCH"
+/* Set when ENV_SPOOL may hold GREETING_FILE, a text for a terminal that the scheduler's adapter cannot reach.
+ */
+#define ENV_GREETING "RANKPROF_GREETING"
+#define GREETING_FILE "greeting"
 /* Carries the profile from Slurm's commands to the nodes; --export=NONE spares what begins so. */
 #define ENV_SLURM_PROFILE "SLURM_SPANK_RANKPROF"
 

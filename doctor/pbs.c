@@ -2,16 +2,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/facts.h"
 #include "common/util.h"
 #include "doctor/checks.h"
 #include "doctor/nodes.h"
+#include "job/pbs.h"
 
 #define REINSTALL "as root on the PBS server, run: rankprof-pbs install"
 
-static const char adapter[] = BINDIR "/rankprof-pbs";
+static const char adapter[] = PBS_ADAPTER;
 
 static size_t launcher(struct pool *pool, const struct node_request *request, const char *node,
                        const char *partition, const char **argv)
@@ -30,21 +30,15 @@ static size_t launcher(struct pool *pool, const struct node_request *request, co
     return ARRAY_SIZE(words);
 }
 
-static bool takes_jobs(const char *state)
-{
-    return !strstr(state, "down") && !strstr(state, "offline") && !strstr(state, "unknown");
-}
-
 static const struct cluster pbs = {
     .list_nodes = (const char *[]){adapter, "nodes", NULL},
-    .takes_jobs = takes_jobs,
+    .takes_jobs = pbs_node_takes_jobs,
     .launcher = launcher,
 };
 
 void check_pbs(struct checkup *checkup)
 {
-    const char *conf = getenv("PBS_CONF_FILE");
-    if (access(conf ? conf : "/etc/pbs.conf", F_OK))
+    if (!pbs_is_configured())
         return;
     checkup->cluster = checkup->cluster ? checkup->cluster : &pbs;
     char *said;

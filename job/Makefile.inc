@@ -19,6 +19,7 @@ job_libjob_a_SOURCES = \
 	job/lease.c job/lease.h \
 	job/locate.c job/locate.h \
 	job/paranoid.c job/paranoid.h \
+	job/pbs.c job/pbs.h \
 	job/private.c job/private.h \
 	job/publish.c \
 	job/reduce.c \

@@ -11,6 +11,7 @@
 #include "job/array.h"
 #include "job/exchange.h"
 #include "job/folder.h"
+#include "job/pbs.h"
 #include "job/spool.h"
 
 #define ENDING_SECONDS 60
@@ -41,7 +42,9 @@ static bool find_from(const struct policy *policy, const struct facts *known, ch
     const char *id = known->label;
     SET_TEXT(facts.id, id);
     const char *index = strpbrk(id, "_[");
-    if (index) {
+    if (index && strcmp(index, "[]") == 0) {
+        facts.label[index - id] = '\0'; /* a whole array, as PBS calls it */
+    } else if (index) {
         snprintf(facts.array_id, sizeof facts.array_id, "%.*s", (int)(index - id), id);
         snprintf(facts.array_index, sizeof facts.array_index, "%.*s", (int)strcspn(index + 1, "]"),
                  index + 1);
@@ -72,14 +75,23 @@ bool find_job_folder(const struct job_context *context, const char *id, char fol
         return true;
     if (policy && policy->archive && archive_find(policy, facts.label, folder, &ignored) == 0)
         return true;
-    return scheduler_recall(&facts) && find_from(policy, &facts, folder);
+    return find_scheduler("", id)->recall(&facts) && find_from(policy, &facts, folder);
 }
 
-enum job_state find_settled_state(const struct job_context *context, const char *label)
+const struct scheduler *find_scheduler(const char *name, const char *label)
+{
+    /* A site that has moved to Slurm may still have PBS's configuration. */
+    bool pbs = name[0] ? strcmp(name, "pbs") == 0
+                       : !getenv("SLURM_CONF") && pbs_scheduler.state(label) != JOB_UNKNOWN;
+    return pbs ? &pbs_scheduler : &slurm_scheduler;
+}
+
+enum job_state find_settled_state(const struct job_context *context, const struct scheduler *scheduler,
+                                  const char *label)
 {
     uint64_t deadline = process_deadline_in(ENDING_SECONDS), notice_at = process_deadline_in(2);
     for (unsigned pause = 100;; process_pause(&pause, 2000)) {
-        enum job_state state = scheduler_state(label);
+        enum job_state state = scheduler->state(label);
         if (state != JOB_ENDING || process_now() >= deadline)
             return state;
         if (process_now() >= notice_at) {

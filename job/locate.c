@@ -66,10 +66,14 @@ static int locate_unfinished(const struct job_context *context, struct facts *fa
 {
     struct exchange counts = count_entries(facts->results);
     enum job_state state = asked ? JOB_RUNNING : JOB_UNKNOWN;
-    if (!asked && (counts.running || counts.done) && strcmp(facts->scheduler, "slurm") == 0)
-        state = find_settled_state(context, facts->label);
+    const struct scheduler *scheduler =
+        facts->scheduler[0] ? find_scheduler(facts->scheduler, facts->label) : NULL;
+    if (!asked && (counts.running || counts.done) && scheduler)
+        state = find_settled_state(context, scheduler, facts->label);
     char folder[PATH_MAX];
-    if (!asked && state == JOB_RUNNING && scheduler_snapshot(context, facts->label, folder, error) < 0)
+    SET_TEXT(folder, facts->results);
+    if (!asked && scheduler && state == JOB_RUNNING &&
+        scheduler->snapshot(context, facts->label, folder, error) < 0)
         context->say("cannot reach the nodes of job %s: %s", facts->label, error->text);
 
     counts = count_entries(facts->results);
@@ -117,10 +121,11 @@ static int locate_job(const struct job_context *context, const char *id, struct 
     if (find_job_folder(context, id, folder))
         return locate_in_folder(context, folder, false, located, error);
     /* Only the nodes know where a running job's out= leads. */
-    enum job_state state = find_settled_state(context, id);
+    const struct scheduler *scheduler = find_scheduler("", id);
+    enum job_state state = find_settled_state(context, scheduler, id);
     if (state == JOB_WAITING)
         return error_set(error, "job %s has not started yet", id);
-    if (state == JOB_RUNNING && scheduler_snapshot(context, id, folder, error) < 0)
+    if (state == JOB_RUNNING && scheduler->snapshot(context, id, folder, error) < 0)
         return error_prefix(error, "cannot reach the nodes of job %s", id);
     if (state == JOB_RUNNING && !folder[0])
         return error_set(error, "job %s is not being profiled", id);

@@ -41,9 +41,10 @@ static bool read_facts(const char *folder, struct facts *facts)
     return found;
 }
 
-static int check_ended(const struct job_context *context, const char *label, struct error *error)
+static int check_ended(const struct job_context *context, const struct scheduler *scheduler,
+                       const char *label, struct error *error)
 {
-    enum job_state state = find_settled_state(context, label);
+    enum job_state state = find_settled_state(context, scheduler, label);
     if (state == JOB_RUNNING || state == JOB_ENDING)
         return error_set(error,
                          "job %s is still running; 'rankprof report %s' shows what it has measured so far",
@@ -53,13 +54,14 @@ static int check_ended(const struct job_context *context, const char *label, str
 
 static int fetch_pending(const struct job_context *context, const struct facts *facts, struct error *error)
 {
-    if (strcmp(facts->scheduler, "slurm") != 0)
+    if (!facts->scheduler[0])
         return 0;
-    if (check_ended(context, facts->label, error) < 0)
+    const struct scheduler *scheduler = find_scheduler(facts->scheduler, facts->label);
+    if (check_ended(context, scheduler, facts->label, error) < 0)
         return -1;
     char *nodes = pending_nodes(facts->results), ignored[PATH_MAX];
     /* The folder may have been moved since the job ran. */
-    if (nodes && scheduler_collect(context, facts, nodes, facts->results, ignored, error) < 0)
+    if (nodes && scheduler->collect(context, facts, nodes, facts->results, ignored, error) < 0)
         context->say("%s", error->text);
     free(nodes);
     return 0;
@@ -137,12 +139,13 @@ static int reduce_from_nodes(const struct job_context *context, const char *id,
     if (options->results &&
         path_format(results, error, "%s%s%s", directory, directory[0] ? "/" : "", options->results) < 0)
         return -1;
-    if (check_ended(context, id, error) < 0)
+    const struct scheduler *scheduler = find_scheduler("", id);
+    if (check_ended(context, scheduler, id, error) < 0)
         return -1;
-    char *remembered = scheduler_nodes(&facts);
+    char *remembered = scheduler->nodes(&facts);
     const char *nodes = options->nodes ? options->nodes : remembered;
     folder[0] = '\0';
-    int result = nodes ? scheduler_collect(context, &facts, nodes, results, folder, error)
+    int result = nodes ? scheduler->collect(context, &facts, nodes, results, folder, error)
                        : error_set(error,
                                    "no results of job %s are here or in the archive; name its results "
                                    "folder, or its nodes with --nodes",

@@ -87,7 +87,7 @@ enum job_state scheduler_state(const char *label)
     return state;
 }
 
-bool scheduler_recall(struct facts *facts)
+static bool recall(struct facts *facts)
 {
     struct process_output output;
     struct error ignored;
@@ -101,7 +101,7 @@ bool scheduler_recall(struct facts *facts)
     return name != NULL;
 }
 
-char *scheduler_nodes(struct facts *facts)
+static char *nodes_of(struct facts *facts)
 {
     struct process_output output;
     struct error ignored;
@@ -114,6 +114,17 @@ char *scheduler_nodes(struct facts *facts)
     }
     process_output_free(&output);
     return copy;
+}
+
+int scheduler_take_folder(const struct job_context *context, int result, const char *output,
+                          char folder[PATH_MAX], const struct error *error)
+{
+    if (!output || output[0] != '/')
+        return result;
+    snprintf(folder, PATH_MAX, "%.*s", (int)strcspn(output, "\n"), output);
+    if (result < 0)
+        context->say("not every node answered: %s", error->text);
+    return 0;
 }
 
 /* Runs `rankprof job publish` once on each node. Each prints its results folder. */
@@ -133,18 +144,13 @@ static int publish_on_nodes(const struct job_context *context, const char *const
 
     struct process_output output;
     int result = run_slurm(argv, STEP_SECONDS, &output, error);
-    if (output.out && output.out[0] == '/') {
-        snprintf(folder, PATH_MAX, "%.*s", (int)strcspn(output.out, "\n"), output.out);
-        if (result < 0)
-            context->say("not every node answered: %s", error->text);
-        result = 0;
-    }
+    result = scheduler_take_folder(context, result, output.out, folder, error);
     process_output_free(&output);
     return result;
 }
 
-int scheduler_snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
-                       struct error *error)
+static int snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
+                    struct error *error)
 {
     struct process_output output;
     int result = query(label, "%A %D %T", &output, error);
@@ -192,8 +198,8 @@ static char *nodes_that_are_up(const char *nodes, size_t *count, struct error *e
     return list;
 }
 
-int scheduler_collect(const struct job_context *context, const struct facts *facts, const char *nodes,
-                      const char *results, char folder[PATH_MAX], struct error *error)
+static int collect(const struct job_context *context, const struct facts *facts, const char *nodes,
+                   const char *results, char folder[PATH_MAX], struct error *error)
 {
     size_t count;
     char *up = nodes_that_are_up(nodes, &count, error), number[24];
@@ -219,3 +225,5 @@ int scheduler_collect(const struct job_context *context, const struct facts *fac
     free(up);
     return result;
 }
+
+const struct scheduler slurm_scheduler = {scheduler_state, recall, nodes_of, snapshot, collect};

@@ -1,6 +1,6 @@
 pbshookdir = $(pkgdatadir)/pbs
 dist_pbshook_DATA = pbs-hook/shared.py pbs-hook/server.py pbs-hook/mom_job.py pbs-hook/site_epilogue.py \
-	pbs-hook/mom.py
+	pbs-hook/mom.py pbs-hook/client.py pbs-hook/reach.py pbs-hook/spawned.py
 dist_pbshook_SCRIPTS = pbs-hook/pbs-rsh
 
 bin_SCRIPTS = rankprof-pbs

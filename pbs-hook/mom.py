@@ -22,6 +22,7 @@ RUNNING_JOBS = "/run/rankprof"
 START = "RANKPROF_START"
 NOTICE = "RANKPROF_NOTICE"
 USERS_OWN = ("RANKPROF_PROFILE", "RANKPROF_CONFIG")
+WHERE_TO_LOOK = "rankprof: for the report, now or later, run on the login host: rankprof report {label}"
 LOST_RANKS = ("rankprof: Ranks that ssh starts are outside the job and cannot be measured. With Open MPI, "
               "add --mca plm_rsh_agent {agent} to mpirun.\n")
 
@@ -57,7 +58,13 @@ def leave_notice(job: Any, profile: str, facts: Dict[str, Any], messages: str) -
     whose = {name: str(facts[name]) for name in ("uid", "gid", "account", "partition")}
     notice = admit(profile, dict(whose))["notice"]
     lines = ["rankprof: " + notice] * bool(notice) + messages.splitlines()
-    if lines:
+    spool = variable(job, "RANKPROF_SPOOL")
+    if job.interactive and spool:
+        # Its terminal is not open yet, and is gone before the epilogue, so the collector shows this.
+        lines.append(WHERE_TO_LOOK.format(label=facts["label"]))
+        append_as_user(job, spool + "/greeting", as_bytes(["\n".join(lines) + "\n"])[0], create=True)
+        set_variable(job, "RANKPROF_GREETING", "1")
+    elif lines:
         set_variable(job, NOTICE, "\t".join(lines))
 
 

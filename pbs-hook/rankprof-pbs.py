@@ -5,19 +5,21 @@ Run it as root on the PBS server. Each action can be repeated, and harms no queu
 """
 import argparse
 import ast
-import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
-import time
 from typing import Any, Callable, Dict, List, NamedTuple, Optional
 
 # `make install` fills these in.
 BINDIR = "@bindir@"
 HOOKDIR = "@hookdir@"
 SYSCONFDIR = "@sysconfdir@"
+
+sys.dont_write_bytecode = True
+sys.path.insert(0, HOOKDIR)
+import reach  # noqa: E402
+from client import Failure, ask, mom_home, pbs_setting  # noqa: E402
 
 
 class Hook(NamedTuple):
@@ -43,31 +45,7 @@ RESOURCES = {
     **{"rankprof_" + name: f"type={kind},flag=r" for name, kind in FIGURES.items()},
 }
 Change = Callable[[str], Any]
-POLL_SECONDS = 1
 SETTINGS_LINE = re.compile(r"^SETTINGS: Dict\[str, Any\] = (.*)$", re.MULTILINE)
-
-
-class Failure(Exception):
-    pass
-
-
-def pbs_setting(name: str) -> str:
-    path = os.environ.get("PBS_CONF_FILE", "/etc/pbs.conf")
-    try:
-        with open(path, encoding="utf-8") as file:
-            settings = dict(re.findall(r"^(\w+)=(.*?)\s*$", file.read(), re.MULTILINE))
-    except OSError as error:
-        raise Failure(f"cannot read {path}: {error.strerror}; is PBS installed here?")
-    return os.environ.get(name) or str(settings.get(name, ""))
-
-
-def ask(name: str, *arguments: str) -> str:
-    program = os.path.join(pbs_setting("PBS_EXEC"), "bin", name)
-    done = subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.PIPE, encoding="utf-8", errors="replace")
-    if done.returncode:
-        raise Failure(" ".join(done.stderr.split()) or f"{name} ended with status {done.returncode}")
-    return done.stdout
 
 
 def qmgr(command: str) -> str:
@@ -201,7 +179,7 @@ def check_server() -> str:
 
 
 def check_mom() -> str:
-    home = pbs_setting("PBS_MOM_HOME") or pbs_setting("PBS_HOME")
+    home = mom_home()
     try:
         with open(os.path.join(home, "mom_priv", "hooks", MOM_HOOK + ".PY"), encoding="ascii") as file:
             source = file.read()
@@ -225,43 +203,6 @@ def check() -> None:
         raise Failure("the server does not know the resource profile")
 
 
-def list_nodes() -> None:
-    """For rankprof doctor, in the columns that it asks of Slurm. PBS's nodes have no one partition."""
-    vnodes = json.loads(ask("pbsnodes", "-a", "-F", "json"), strict=False)["nodes"]
-    for name, vnode in vnodes.items():
-        print(vnode.get("resources_available", {}).get("host", name), "", vnode["state"], "up")
-
-
-def state_of(job: str) -> str:
-    try:
-        return "".join(re.findall(r"^ +job_state = (\w)", ask("qstat", "-f", job), re.MULTILINE))
-    except Failure:
-        return ""
-
-
-def run_on_node(options: argparse.Namespace) -> None:
-    """PBS hands output back as a file, and is surest to reach the folder from which a job was submitted."""
-    if os.geteuid() == 0:
-        raise Failure("PBS runs no job of root's; check the nodes as another user")
-    with tempfile.TemporaryDirectory(prefix=".rankprof-doctor-", dir=".") as folder:
-        output = os.path.abspath(os.path.join(folder, "output"))
-        choices = ["-q", options.queue] * bool(options.queue)
-        choices += ["-P", options.project] * bool(options.project)
-        job = ask("qsub", "-N", "rankprof-doctor", "-m", "n", "-r", "n", "-j", "oe", "-o", output, *choices,
-                  "-l", f"select=1:ncpus=1:host={options.node}", "-l", "walltime=300",
-                  "--", *options.command).strip()
-        deadline = time.monotonic() + options.wait
-        for state in iter(lambda: state_of(job), ""):
-            if state not in "RE" and time.monotonic() > deadline:
-                ask("qdel", job)
-                raise Failure(f"its job did not start in {options.wait} s")
-            time.sleep(POLL_SECONDS)
-        if not os.path.exists(output):
-            raise Failure("PBS did not deliver its job's output; try from a folder that the nodes share")
-        with open(output, "rb") as file:
-            sys.stdout.buffer.write(file.read())
-
-
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="rankprof-pbs", description=__doc__)
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
@@ -272,13 +213,18 @@ def parse_options() -> argparse.Namespace:
     installing.add_argument("--dry-run", action="store_true", help="only print the commands for qmgr")
     actions.add_parser("check", help="say whether the hooks are current")
     actions.add_parser("uninstall", help="remove the hooks, and the resources that no job holds")
-    # The rest serve rankprof doctor --nodes.
+    # The rest serve rankprof's doctor, report and reduce.
     actions.add_parser("nodes")
+    actions.add_parser("job").add_argument("job")
+    spawning = actions.add_parser("spawn")
+    spawning.add_argument("job")
+    spawning.add_argument("command", nargs="+")
     running = actions.add_parser("run")
     running.add_argument("--wait", type=int, required=True)
     running.add_argument("--queue")
     running.add_argument("--project")
-    running.add_argument("node")
+    running.add_argument("--folder", default=".")
+    running.add_argument("nodes")
     running.add_argument("command", nargs="+")
     return parser.parse_args()
 
@@ -287,7 +233,9 @@ def main() -> int:
     options = parse_options()
     actions: Dict[str, Callable[[], None]] = {
         "install": lambda: install(options.config, options.dry_run), "check": check, "uninstall": uninstall,
-        "nodes": list_nodes, "run": lambda: run_on_node(options)}
+        "nodes": reach.list_nodes, "job": lambda: reach.describe_job(options.job),
+        "spawn": lambda: reach.run_inside_job(options.job, options.command),
+        "run": lambda: reach.run_new_job(options)}
     try:
         actions[options.action]()
     except (Failure, OSError) as failure:

@@ -90,7 +90,7 @@ static enum match match_group(struct identity *who, const char *name)
 
 static enum match match_fact(const char *fact, const char *pattern, int flags)
 {
-    if (!fact || strchr(fact, ','))
+    if (!fact)
         return MATCH_MAYBE;
     return fnmatch(pattern, fact, flags) == 0 ? MATCH_YES : MATCH_NO;
 }
@@ -103,7 +103,9 @@ static enum match match_account(struct identity *who, const char *pattern)
 
 static enum match match_partition(struct identity *who, const char *pattern)
 {
-    return match_fact(who->job->partition, pattern, 0);
+    /* Of a list, the scheduler has yet to choose one. */
+    const char *partition = who->job->partition;
+    return match_fact(partition && strchr(partition, ',') ? NULL : partition, pattern, 0);
 }
 
 static const struct condition {

@@ -1,5 +1,6 @@
 import csv
 import os
+import pty
 import subprocess
 import unittest
 
@@ -110,6 +111,22 @@ class Moms(HookTest):
         self.assertTrue((self.work / f"rankprof-{self.number}/3/profile.h5").exists())
         self.assertIn("whole nodes", self.out.read_text())
         self.assertEqual(self.err.read_text(), "")
+
+    def test_an_interactive_job_is_greeted_once_on_its_terminal(self):
+        job = self.job(ASKED, exec_host2="n1/0*2", exec_vnode="(n1:ncpus=2)", interactive=1)
+        environment = self.begin(job)
+        unseen = subprocess.run(["/bin/true"], env=environment, capture_output=True)
+        screen, terminal = pty.openpty()
+        with open(screen, "rb", buffering=0) as screen, open(terminal, "wb") as terminal:
+            subprocess.run(["/bin/sh", "-c", "/bin/true; echo end >&2"], env=environment, stderr=terminal)
+            shown = b""
+            while not shown.endswith(b"end\r\n"):
+                shown += screen.read(4096)
+        self.end(job)
+        self.assertRegex(shown.decode(), "^rankprof: a profiled job gets whole nodes.*\n"
+                                         f".*host: rankprof report {self.number}\r\nend\r\n$")
+        self.assertEqual((unseen.stderr, self.err.read_text()), (b"", ""))
+        self.assertTrue((self.work / f"rankprof-{self.number}/report.txt").exists())
 
     def test_the_default_leaves_a_record_and_nothing_else(self):
         self.policy = f'archive = "{self.folder}/archive" default = "rate=1000"'

@@ -4,6 +4,7 @@ load ../helpers
 
 # shellcheck disable=SC2016 # expanded in the job
 BUSY='i=0; while [ $i -lt 200000 ]; do i=$((i + 1)); done'
+PAUSE='touch paused; until [ -e go ]; do sleep 0.2; done'
 TWO_NODES=(-l select=2:ncpus=1 -l place=scatter)
 
 # Sets ABSENT to the reason why these tests cannot run, or else makes the folder WORK in the user's home.

@@ -155,16 +155,95 @@ needs_ssh() {
         grep -q '^More: rankprof report' out.$element
     done
     [[ -s $RESULTS/report.txt ]]
+    as_user rankprof report "$JOB"
     RESULTS="${JOB/[]/[2]}"
     [[ $(of_ranks rank) == 0 ]]
 }
 
-@test "real PBS: an interactive job is reported" {
-    printf 'cd "$PBS_O_WORKDIR"; %s; exit\n' "$BUSY" >typed
+@test "real PBS: an interactive job is told once of its whole nodes, and how to see its report" {
+    printf 'cd "$PBS_O_WORKDIR"; %s; /bin/true; exit\n' "$BUSY" >typed
     { sleep 5 && cat typed && sleep 5; } | as_user script -qec 'qsub -I -S /bin/sh -l profile=hotspots' /dev/null | tee screen
     JOB=$(sed -n 's/.*waiting for job \([^ ]*\).*/\1/p' screen)
     await has_left "$JOB"
     has_results "rankprof-${JOB%%.*}"
+    [[ $(grep -c 'gets whole nodes and is charged' screen) == 1 ]]
+    as_user rankprof report "$(sed -n 's/.*host: rankprof report \([0-9]*\).*/\1/p' screen)"
+}
+
+@test "real PBS: a running job is reported from any folder, and does not notice" {
+    local here=$PWD
+    submit "pbsdsh -- /bin/sh -c '$BUSY'; $PAUSE; pbsdsh -n 1 -- /bin/echo mine" "${TWO_NODES[@]}" -l profile=quiet:out=my-%j
+    await test -e paused
+    cd /
+    RESULTS=$JOB
+    [[ $(of_ranks rank) == "0 1" ]]
+    is_on_two_hosts
+    run ! as_user rankprof reduce "$here/my-${JOB%%.*}"
+    [[ $output == *"still running"* ]]
+    cd "$here"
+    touch go
+    finish
+    [[ $(<out) == mine && $(<err) == "rankprof: a profiled job gets whole nodes"*there ]]
+    has_results "my-${JOB%%.*}"
+}
+
+@test "real PBS: asking a running job adds no rank and no output, and an unprofiled job is left alone" {
+    submit "$BUSY; $PAUSE" "${TWO_NODES[@]}" -l profile=hotspots
+    await test -e paused
+    [[ $(of_ranks rank) == 0 ]]
+    touch go
+    finish
+    [[ $(of_ranks rank) == 0 && ! -s out ]]
+    run ! grep -e 'did not exit' -e python err
+    rm go paused
+
+    submit "$PAUSE"'; pbsdsh -- /usr/bin/printenv PBS_TASKNUM'
+    await test -e paused
+    run ! as_user rankprof report "$JOB"
+    [[ $output == *"is not being profiled" ]]
+    touch go
+    finish
+    [[ $(<out) == 00000002 ]]
+}
+
+@test "real PBS: a job that ends while it is being asked ends as it would have" {
+    submit "$BUSY; touch busy; until pgrep -f 'spawned.py spread' >/dev/null; do :; done; echo mine" "${TWO_NODES[@]}" -l profile=hotspots
+    await test -e busy
+    as_user timeout 100 rankprof report "$JOB"
+    finish
+    has_results
+    [[ $(<out) == mine ]]
+    grep -q '^rankprof: .*completed$' err
+}
+
+@test "real PBS: a running element of an array says how it can be reported" {
+    submit "$BUSY; $PAUSE"'; rankprof job publish "$PBS_JOBID"; touch "published$PBS_ARRAY_INDEX"; sleep 100' -J 1-2 -l profile=hotspots
+    await test -e paused
+    RESULTS="${JOB/[]/[1]}"
+    run ! as_user rankprof report "$RESULTS"
+    [[ $output == *'run: rankprof job publish "$PBS_JOBID"'* ]]
+    touch go
+    await test -e published1
+    [[ $(of_ranks rank) == 0 ]]
+}
+
+@test "real PBS: reduce fetches what the nodes could not write, also to another folder" {
+    local spoil="pbsdsh -- /bin/sh -c '$BUSY'"'; chmod 500 rankprof-${PBS_JOBID%%.*}/.rankprof-parts'
+    run_job "$spoil" "${TWO_NODES[@]}" -l profile=hotspots
+    grep -q "run: rankprof reduce ${JOB%%.*}" err
+    chmod 700 "$RESULTS/.rankprof-parts"
+    run -0 as_user rankprof reduce "$JOB"
+    [[ $output == *"running a short job"* && ! -e $RESULTS/.rankprof-parts ]]
+    is_on_two_hosts
+
+    run_job "$spoil" "${TWO_NODES[@]}" -l profile=hotspots
+    local hosts
+    hosts=$(rankprof-pbs nodes | cut -d' ' -f1 | paste -sd,)
+    as_user rankprof reduce "$JOB" -o "else, where/it" --nodes "$hosts"
+    chmod 700 "$RESULTS/.rankprof-parts"
+    RESULTS="else, where/it"
+    has_results
+    is_on_two_hosts
 }
 
 @test "real PBS: a job that is deleted is reported" {

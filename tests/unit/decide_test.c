@@ -15,6 +15,7 @@ static const char site[] =
     "             users_may_turn_off = false reason = \"Ask your tutor\" }\n"
     "rule barred { users = {424242} queues = {batch} allow = false }\n"
     "rule quiet { projects = {secret} default = off }\n"
+    "rule vip { accounts = {vip} max_rate = 2000 }\n"
     "rule nobody { users = {} allow = false }\n"
     "rule staff { groups = {nosuchgroup, root} max_rate = 10000 open_perf_events = true }\n";
 
@@ -48,6 +49,8 @@ static void rules_admit_and_refuse(void **state)
         {JOB("hotspots", IN("batch", "CLASS")), VERDICT_REFUSED,
          "(rule 'class') does not allow this job 'hotspots'. Ask your tutor"},
         {JOB("hotspots", IN("batch", NULL)), VERDICT_ASKED, "whole nodes"},
+        {JOB("rate=2000", IN("batch", "vip")), VERDICT_ASKED, "whole nodes"},
+        {JOB("rate=2000", IN("batch", "a,b")), VERDICT_REFUSED, "at most rate=1000"},
         {JOB("", IN("batch", ""), .array_size = 32), VERDICT_ASKED, "whole nodes"},
         {JOB("", IN("batch", ""), .array_size = 33), VERDICT_REFUSED,
          "at most 32 elements, and this one has 33"},

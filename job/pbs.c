@@ -1,0 +1,178 @@
+#include "job/pbs.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/files.h"
+#include "common/nodeset.h"
+#include "common/process.h"
+#include "job/folder.h"
+
+#define QUERY_SECONDS 20
+#define SPAWN_SECONDS 600
+/* The adapter gives up sooner: 300 s in the queue, and then its job's walltime. */
+#define COLLECT_SECONDS 1200
+
+static const char adapter[] = PBS_ADAPTER;
+
+bool pbs_is_configured(void)
+{
+    const char *conf = getenv("PBS_CONF_FILE");
+    return access(conf ? conf : "/etc/pbs.conf", F_OK) == 0;
+}
+
+bool pbs_node_takes_jobs(const char *state)
+{
+    return !strstr(state, "down") && !strstr(state, "offline") && !strstr(state, "unknown");
+}
+
+static int run_adapter(const char *const *argv, uint64_t seconds, struct process_output *output,
+                       struct error *error)
+{
+    int status = process_run(argv, NULL, process_deadline_in(seconds), output, error);
+    if (status > 0) {
+        const char *text = output->err + strcspn(output->err, " "); /* past the adapter's name */
+        text += *text == ' ';
+        error_set(error, "%.*s", (int)strcspn(text, "\n"), *text ? text : "PBS refused");
+    }
+    return status ? -1 : 0;
+}
+
+static enum job_state state_named(const char *letter)
+{
+    if (!*letter || strchr("FXM", *letter))
+        return JOB_OVER;
+    return *letter == 'E' ? JOB_ENDING : strchr("RSUB", *letter) ? JOB_RUNNING : JOB_WAITING;
+}
+
+/* Fills in what PBS knows of the job facts->label. `nodes`, unless NULL, gets a list to free, or NULL. */
+static enum job_state query(struct facts *facts, char **nodes)
+{
+    struct process_output output = {0};
+    struct error ignored;
+    const char *argv[] = {adapter, "job", "--", facts->label, NULL};
+    char *rest =
+        pbs_is_configured() && run_adapter(argv, QUERY_SECONDS, &output, &ignored) == 0 ? output.out : NULL;
+    const char *letter = strsep(&rest, "\n"), *hosts = strsep(&rest, "\n");
+    enum job_state state = letter ? state_named(letter) : JOB_UNKNOWN;
+    if (nodes)
+        *nodes = hosts && *hosts ? strdup(hosts) : NULL;
+    for (const char *item; (item = strsep(&rest, "\n")) && *item;)
+        facts_set(facts, item, &ignored);
+    process_output_free(&output);
+    return state;
+}
+
+static enum job_state state_of(const char *label)
+{
+    struct facts facts = {0};
+    SET_TEXT(facts.label, label);
+    return query(&facts, NULL);
+}
+
+static bool recall(struct facts *facts)
+{
+    struct facts known = {0};
+    SET_TEXT(known.label, facts->label);
+    query(&known, NULL);
+    SET_TEXT(facts->work_dir, known.work_dir);
+    SET_TEXT(facts->name, known.name);
+    return known.work_dir[0];
+}
+
+static char *nodes_of(struct facts *facts)
+{
+    char *nodes;
+    query(facts, &nodes);
+    return nodes;
+}
+
+/* A task in a job has no way back to the login host, so the folder is worked out as the nodes did. With no
+ * scheduler named in the facts, a claim is taken for the job's by its label alone. */
+static void find_results(const struct job_context *context, const char *label, char folder[PATH_MAX])
+{
+    struct facts facts = {.uid = getuid()};
+    struct spec spec;
+    struct error ignored;
+    SET_TEXT(facts.label, label);
+    query(&facts, NULL);
+    if (facts.profile[0] && spec_parse(&spec, facts.profile, NULL, &ignored) == 0 &&
+        folder_plan(context->policy, &spec, &facts, &ignored) == 0 && folder_find(&facts))
+        snprintf(folder, PATH_MAX, "%s", facts.results);
+}
+
+static int snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
+                    struct error *error)
+{
+    if (!folder[0])
+        find_results(context, label, folder);
+    if (!folder[0])
+        return 0;
+    const char *argv[] = {
+        adapter, "spawn", "--", label, RANKPROF_PATH, "job", "publish", "--config", policy_user_path(),
+        label,   NULL};
+    struct process_output output;
+    int result = run_adapter(argv, SPAWN_SECONDS, &output, error);
+    process_output_free(&output);
+    return result;
+}
+
+/* Returns them joined by commas. One node that is down would keep the whole job from starting. */
+static char *nodes_that_are_up(const char *nodes, struct error *error)
+{
+    struct process_output output;
+    char *list = run_adapter((const char *[]){adapter, "nodes", NULL}, QUERY_SECONDS, &output, error) < 0
+                     ? NULL
+                     : calloc(strlen(output.out) + 1, 1);
+    char *rest = output.out, *end = list;
+    for (char *line; list && (line = strsep(&rest, "\n"));) {
+        const char *name = strsep(&line, " ");
+        if (line && pbs_node_takes_jobs(line) && nodeset_contains(nodes, name, UINT32_MAX))
+            end += sprintf(end, "%s%s", end > list ? "," : "", name);
+    }
+    process_output_free(&output);
+    return list;
+}
+
+static int collect(const struct job_context *context, const struct facts *facts, const char *nodes,
+                   const char *results, char folder[PATH_MAX], struct error *error)
+{
+    char *up = nodes_that_are_up(nodes, error);
+    if (!up)
+        return -1;
+    int result = error_set(error, "no job can start on %s now", nodes);
+    if (*up) {
+        context->say("running a short job on %s to fetch what is left there", up);
+        results = results ? results : "";
+        const char *argv[] = {adapter,
+                              "run",
+                              "--wait=300",
+                              "--queue",
+                              facts->partition,
+                              "--project",
+                              facts->account,
+                              "--folder",
+                              results,
+                              "--",
+                              up,
+                              RANKPROF_PATH,
+                              "job",
+                              "publish",
+                              "--ended",
+                              "--config",
+                              policy_user_path(),
+                              "--results",
+                              results,
+                              facts->label,
+                              NULL};
+        struct process_output output;
+        result = run_adapter(argv, COLLECT_SECONDS, &output, error);
+        result = scheduler_take_folder(context, result, output.out, folder, error);
+        process_output_free(&output);
+    }
+    free(up);
+    return result;
+}
+
+const struct scheduler pbs_scheduler = {state_of, recall, nodes_of, snapshot, collect};
