@@ -26,7 +26,7 @@ struct query {
     const char *account, *partition, *program; /* patterns, or NULL */
     int64_t since, until;
     int order;
-    long top; /* -1 when not given, 0 for all */
+    size_t top; /* 0 when not given */
     const struct format *format;
     bool expire;
 };
@@ -80,14 +80,6 @@ static int parse_time(const char *text, bool through, int64_t *when, struct erro
     return 0;
 }
 
-static int parse_top(const char *text, long *top, struct error *error)
-{
-    char *end;
-    *top = strtol(text, &end, 10);
-    return isdigit((unsigned char)*text) && !*end ? 0
-                                                  : error_set(error, "--top takes a number, not '%s'", text);
-}
-
 static int take_option(struct query *query, int option, struct error *error)
 {
     switch (option) {
@@ -111,7 +103,7 @@ static int take_option(struct query *query, int option, struct error *error)
                               order_names, ARRAY_SIZE(order_names), error);
         return query->order < 0 ? -1 : 0;
     case 'n':
-        return parse_top(optarg, &query->top, error);
+        return cli_count("--top", optarg, &query->top, error);
     case 'f':
         return (query->format = format_find(optarg, error)) ? 0 : -1;
     case 'c':
@@ -226,8 +218,8 @@ static int print_jobs(const struct query *query, const struct archive_job *jobs,
                       struct error *error)
 {
     bool for_people = query->format->for_people;
-    size_t limit = query->top >= 0 ? (size_t)query->top : for_people ? ROWS_FOR_PEOPLE : 0;
-    size_t shown = limit && limit < count ? limit : count;
+    size_t limit = query->top ? query->top : for_people ? ROWS_FOR_PEOPLE : SIZE_MAX;
+    size_t shown = limit < count ? limit : count;
     struct pool *pool = pool_create();
     struct table *table = table_create(pool, "jobs", columns);
     table->layout = layout;
@@ -240,7 +232,7 @@ static int print_jobs(const struct query *query, const struct archive_job *jobs,
     if (for_people)
         table_note(table, "%s job%s, with %s core-hours wasted.%s", say_count((double)count).text,
                    plural((double)count), numeral_for_people(wasted, UNIT_NUMBER).text,
-                   shown < count ? " --top 0 lists them all." : "");
+                   shown < count ? " --top all lists them all." : "");
     struct page page = page_open(stdout);
     int status = query->format->write(table, &page, error);
     pool_free(pool);
@@ -274,11 +266,8 @@ static int run(int argc, char **argv)
         {"format", required_argument, NULL, 'f'},  {"config", required_argument, NULL, 'c'},
         {"expire", no_argument, NULL, 'x'},        {0},
     };
-    struct query query = {.config = policy_user_path(),
-                          .user = ARCHIVE_EVERYONE,
-                          .until = INT64_MAX,
-                          .top = -1,
-                          .format = &text_format};
+    struct query query = {
+        .config = policy_user_path(), .user = ARCHIVE_EVERYONE, .until = INT64_MAX, .format = &text_format};
     struct error error;
     for (int option; (option = cli_option(argc, argv, "u:A:p:S:E:", options)) != -1;)
         if (take_option(&query, option, &error))
@@ -310,7 +299,7 @@ const struct command jobs_command = {
             "  -E, --until TIME         ended at or before\n"
             "      --sort ORDER         end (newest first; the default), efficiency (lowest first),\n"
             "                           wasted (core-hours), elapsed, cpu_time or max_rss\n"
-            "      --top N              25 in text, otherwise all; 0 is all\n"
+            "      --top N              a number or all; default: 25 in text, otherwise all\n"
             "      --format FORMAT      text, csv, json or xml\n"
             "      --config FILE        the policy file; default: $RANKPROF_CONFIG or " POLICY_PATH "\n"
             "      --expire             remove what has expired, and list nothing\n"

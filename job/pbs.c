@@ -145,6 +145,8 @@ static int collect(const struct job_context *context, const struct facts *facts,
     if (*up) {
         context->say("running a short job on %s to fetch what is left there", up);
         results = results ? results : "";
+        char option[PATH_MAX + 16]; /* one word, so that PBS is given no empty one */
+        snprintf(option, sizeof option, "--results=%s", results);
         const char *argv[] = {adapter,
                               "run",
                               "--wait=300",
@@ -162,8 +164,7 @@ static int collect(const struct job_context *context, const struct facts *facts,
                               "--ended",
                               "--config",
                               policy_user_path(),
-                              "--results",
-                              results,
+                              option,
                               facts->label,
                               NULL};
         struct process_output output;

@@ -17,3 +17,7 @@ unit_tests() {
 @test "pbs: the moms' hook measures and reports a job, and runs the site's epilogue" {
     unit_tests mom_test
 }
+
+@test "pbs: reduce and report reach the nodes from a login host" {
+    unit_tests reach_test
+}

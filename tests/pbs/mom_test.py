@@ -12,7 +12,7 @@ SHELL = os.path.basename(os.path.realpath("/bin/sh"))
 ASKED = {"profile": "hotspots,rate=1000", "place": "scatter:exclhost"}
 
 
-class Moms(HookTest):
+class TwoMoms(HookTest):
     """Two moms with a spool each, which the policy file names in turn."""
 
     def setUp(self):
@@ -61,6 +61,8 @@ class Moms(HookTest):
                               check=True, env={**os.environ, "RANKPROF_CONFIG": str(self.config)})
         return list(csv.DictReader(done.stdout.splitlines()))
 
+
+class Moms(TwoMoms):
     def test_a_job_on_two_nodes(self):
         primary = self.job(ASKED, {"LD_PRELOAD": "libm.so.6", "MINE": "a,b\\c"}, Exit_status=-29)
         environment = self.begin(primary)

@@ -239,9 +239,9 @@ needs_ssh() {
     run_job "$spoil" "${TWO_NODES[@]}" -l profile=hotspots
     local hosts
     hosts=$(rankprof-pbs nodes | cut -d' ' -f1 | paste -sd,)
-    as_user rankprof reduce "$JOB" -o "else, where/it" --nodes "$hosts"
     chmod 700 "$RESULTS/.rankprof-parts"
-    RESULTS="else, where/it"
+    RESULTS="else, where/it's \"<\$odd>\" & é"
+    as_user rankprof reduce "$JOB" -o "$RESULTS" --nodes "$hosts"
     has_results
     is_on_two_hosts
 }

@@ -152,12 +152,15 @@ accounting_record() { grep -h ";E;$JOB;" "$PBS_HOME"/server_priv/accounting/*; }
 
 @test "real PBS: the site's default leaves a record in the archive and nothing else" {
     echo "archive = \"$SITE/archive\" default = \"summary,rate=200\"" >"$POLICY"
-    submit "pbsdsh -- /bin/sh -c '$BUSY'" -h "${TWO_NODES[@]}" -P climate
+    submit "pbsdsh -- /bin/sh -c '$BUSY'; $PAUSE; rm paused go" -h "${TWO_NODES[@]}" -P climate
     [[ $(attribute Resource_List.place) == scatter ]]
     as_user qrls "$JOB"
+    await test -e paused
+    RESULTS=$JOB
+    is_on_two_hosts
+    touch go
     finish
     [[ $(echo *) == "err out" && ! -s out && ! -s err ]]
-    RESULTS=$JOB
     is_on_two_hosts
     run_job "$BUSY" -l profile=off
     run -0 as_user rankprof jobs --format csv

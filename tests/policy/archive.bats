@@ -30,6 +30,7 @@ listed() { rankprof jobs --format csv "$@" | "$PYTHON" -Sc 'import csv, sys; pri
     same "$(listed --sort efficiency)" "14[2] 4 12_7 13"
     same "$(listed --sort wasted --top 2)" "12_7 14[2]"
     same "$(listed --sort max_rss --top 1)" 13
+    same "$(listed --top all)" "4 14[2] 12_7 13"
 }
 
 @test "jobs: filters by user, account, partition, program and date" {
