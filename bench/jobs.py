@@ -16,7 +16,7 @@ RANKPROF = str(Path(sys.argv[1]).resolve() / "rankprof")
 JOBS = int(sys.argv[2]) if len(sys.argv) > 2 else 100_000
 USERS = range(50_000, 51_000) if os.geteuid() == 0 else [os.geteuid()]
 QUERIES = ["", "--sort wasted", "--sort efficiency --program code1* --since 90d", f"--user {USERS[0]}",
-           "--format csv", "--format json", "--top 0"]
+           "--format csv", "--format json", "--top all"]
 
 
 def fill(archive: Path) -> None:
