@@ -12,6 +12,8 @@
  *   ARCH_LIBUNWIND               the library that has libunwind's remote interface
  *   arch_sigreturn_code          the code that a signal handler returns to
  *   arch_is_stub                 whether ARCH_CODE_SIZE bytes of code are a linker's jump to a function
+ *   arch_is_finaliser            whether they begin with the last byte of the call that runs a library's
+ *                                destructors, in a frame that holds only the frame pointer
  *   ARCH_CALL_ON_STACK, ARCH_SIGNAL_RESTORER, ARCH_SA_RESTORER, arch_register, arch_syscall
  */
 #pragma once

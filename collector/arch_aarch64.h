@@ -21,6 +21,12 @@ static inline bool arch_is_stub(const uint8_t *code)
     return false;
 }
 
+static inline bool arch_is_finaliser(const uint8_t *code)
+{
+    (void)code;
+    return false;
+}
+
 static inline uintptr_t arch_register(const mcontext_t *context, unsigned number)
 {
     if (number < ARCH_SP)

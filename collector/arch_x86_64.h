@@ -22,6 +22,13 @@ static inline bool arch_is_stub(const uint8_t *code)
     return code[0] == 0xff && code[1] == 0x25; /* jmp *offset(%rip) */
 }
 
+/* __do_global_dtors_aux goes on: call; movb $1, offset(%rip); pop %rbp; ret */
+static inline bool arch_is_finaliser(const uint8_t *code)
+{
+    return (code[0] == 0x00 || code[0] == 0xff) && code[1] == 0xe8 && code[6] == 0xc6 && code[7] == 0x05 &&
+           code[12] == 0x01 && code[13] == 0x5d && code[14] == 0xc3;
+}
+
 static inline uintptr_t arch_register(const mcontext_t *context, unsigned number)
 {
     static const uint8_t places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,

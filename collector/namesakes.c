@@ -2,10 +2,6 @@
  * in every library. These hidden definitions take the collector's calls past the program. */
 #include "collector/next.h"
 
-#define POSIX_FUNCTIONS(X)                                                                                   \
-    X(access)                                                                                                \
-    X(basename) X(clock_gettime) X(fnmatch) X(getauxval) X(getpid) X(mkdir) X(setenv) X(uname) X(unsetenv)
-
 /* All take at most three integers or pointers, and return one. */
 typedef long function(long, long, long);
 
@@ -16,4 +12,19 @@ typedef long function(long, long, long);
         return ((function *)NEXT_NAMED(#name))(a, b, c);                                                     \
     }
 
-POSIX_FUNCTIONS(FORWARD)
+FORWARD(access)
+FORWARD(basename)
+FORWARD(clock_gettime)
+FORWARD(close)
+FORWARD(fnmatch)
+FORWARD(getauxval)
+FORWARD(getpid)
+FORWARD(isatty)
+FORWARD(mkdir)
+FORWARD(open)
+FORWARD(read)
+FORWARD(setenv)
+FORWARD(uname)
+FORWARD(unlink)
+FORWARD(unsetenv)
+FORWARD(write)

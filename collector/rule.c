@@ -170,7 +170,7 @@ static enum rule_kind step_symbolically(struct probe *probe, struct rule *rule)
     return RULE_CALLED;
 }
 
-/* The two kinds of code that often have no usable table. */
+/* The kinds of code that often have no usable table. */
 static struct rule recognise(uintptr_t address)
 {
     uint8_t code[ARCH_CODE_SIZE];
@@ -180,6 +180,14 @@ static struct rule recognise(uintptr_t address)
     if (memcmp(code, arch_sigreturn_code, sizeof arch_sigreturn_code) == 0 ||
         memcmp(code + 1, arch_sigreturn_code, sizeof arch_sigreturn_code) == 0)
         return (struct rule){.kind = RULE_SIGNALLED};
+    if (arch_is_finaliser(code))
+        return (struct rule){.kind = RULE_CALLED,
+                             .cfa_register = ARCH_SP,
+                             .cfa_offset = 16,
+                             .return_register = RULE_ON_STACK,
+                             .return_offset = -8,
+                             .fp_place = PLACE_FROM_CFA,
+                             .fp_offset = -16};
     if (!arch_is_stub(code))
         return (struct rule){.kind = RULE_UNKNOWN};
     int32_t pushed = ARCH_STUB_RETURN < 0 ? 8 : 0;

@@ -50,7 +50,7 @@ at_both_rates() {
     ((EUID == 0)) || skip "perf must see the kernel for its shares to be comparable"
     need_perf_events
     perf record -q -N -e task-clock -F 2500 -o perf.data rankprof run --profile=rate=2500,quiet -o results \
-        mpirun.openmpi -n 2 lmp -in "$ROOT/bench/lennard-jones.lammps" -var steps 400 -log none -screen none
+        mpirun.openmpi -n 2 lmp -in "$ROOT/bench/lennard-jones.lammps" -var steps 600 -log none -screen none
     accuracy perf results perf.data lmp
 }
 

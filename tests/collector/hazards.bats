@@ -53,6 +53,14 @@ load collector
     profiles_show 'near(inclusive("alpha_work"), 0.2)'
 }
 
+@test "unwinder: a library's destructors, whose caller has no table" {
+    [[ $(uname -m) == x86_64 ]] || skip "that caller is recognised on x86-64 only"
+    compile gcc destructor.so destructor.c -shared -fPIC
+    # shellcheck disable=SC2016 # the profiled shell expands it
+    harmless 0 sh -c 'LD_PRELOAD="$LD_PRELOAD ./destructor.so" exec /bin/true'
+    profiles_show 'near(inclusive("marked_work"), 0.2)' 'share("<truncated>") < 0.05'
+}
+
 @test "unwinder: coroutine stacks" {
     harmless 0 "$HAZARDS" coroutines
     profiles_show 'near(inclusive("marked_work"), 0.2)' 'near(inclusive("coroutine_body"), 0.2)'

@@ -1,10 +1,11 @@
 // Formats numbers into memory, or with an argument into that file.
+#include <ctime>
 #include <fstream>
 #include <sstream>
 
 template <class Stream> __attribute__((noinline)) static void print_numbers(Stream &&stream)
 {
-    for (int i = 0; i < 1000000; i++) {
+    for (int i = 0; i % 10000 || std::clock() < CLOCKS_PER_SEC * 4 / 10; i++) {
         stream << i * 0.37 << ' ';
         if (i % 20 == 0)
             stream.seekp(0);

@@ -1,7 +1,9 @@
 ! Spends its time writing an array as text.
 program table
-    real(8), allocatable :: values(:)
-    allocate(values(500000))
+    real(8) :: values(20000), seconds = 0
     call random_number(values)
-    write(10, *) values
+    do while (seconds < 0.4)
+        write(10, *) values
+        call cpu_time(seconds)
+    end do
 end program
