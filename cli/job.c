@@ -144,6 +144,9 @@ static void take_option(struct request *request, int option)
     case 'S':
         request->step.script = true;
         break;
+    case 'I':
+        request->step.inherits = true;
+        break;
     case 'm':
         request->end.merging = strcmp(optarg, "never") == 0 ? MERGE_NEVER : MERGE_AT_ONCE;
         break;
@@ -181,14 +184,23 @@ static void close_inherited(void)
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"config", required_argument, NULL, 'c'},     {"profile", required_argument, NULL, 'p'},
-        {"step", required_argument, NULL, 'k'},       {"program", required_argument, NULL, 'P'},
-        {"size", required_argument, NULL, 's'},       {"size-on-node", required_argument, NULL, 'l'},
-        {"node-index", required_argument, NULL, 'i'}, {"script", no_argument, NULL, 'S'},
-        {"merge", required_argument, NULL, 'm'},      {"ending", required_argument, NULL, 'e'},
-        {"output", required_argument, NULL, 'o'},     {"seconds", required_argument, NULL, 't'},
-        {"headline", no_argument, NULL, 'H'},         {"ended", no_argument, NULL, 'E'},
-        {"results", required_argument, NULL, 'r'},    {0},
+        {"config", required_argument, NULL, 'c'},
+        {"profile", required_argument, NULL, 'p'},
+        {"step", required_argument, NULL, 'k'},
+        {"program", required_argument, NULL, 'P'},
+        {"size", required_argument, NULL, 's'},
+        {"size-on-node", required_argument, NULL, 'l'},
+        {"node-index", required_argument, NULL, 'i'},
+        {"script", no_argument, NULL, 'S'},
+        {"merge", required_argument, NULL, 'm'},
+        {"ending", required_argument, NULL, 'e'},
+        {"output", required_argument, NULL, 'o'},
+        {"seconds", required_argument, NULL, 't'},
+        {"headline", no_argument, NULL, 'H'},
+        {"ended", no_argument, NULL, 'E'},
+        {"results", required_argument, NULL, 'r'},
+        {"inherits", no_argument, NULL, 'I'},
+        {0},
     };
     struct request request = {.config = policy_user_path(), .step.program = ""};
     for (int option; (option = cli_option(argc, argv, "", options)) != -1;)
@@ -216,7 +228,7 @@ const struct command job_command = {
     .usage = "VERB [--config=PATH] [OPTION...] OPERAND...",
     .help = "Run by the schedulers' adapters. A FACT is KEY=VALUE, with the keys of common/facts.h.\n\n"
             "  begin [--profile=SPEC] [--step=KEY --program=PATH --size=N --size-on-node=N\n"
-            "        --node-index=I [--script]] FACT...\n"
+            "        --node-index=I [--script] [--inherits]] FACT...\n"
             "      As root on a node: prints the tasks' environment. Exits with 2 to refuse the job.\n"
             "  keep --program=PATH SPOOL\n"
             "      As the user in a task: copies a program that may be gone when the job has ended.\n"

@@ -91,6 +91,18 @@ static void allow_interrupt(void)
     sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
 }
 
+/* The command's pipes must end when it closes them, and no file of ours may take a closed stderr's place. */
+static void leave_streams(void)
+{
+    int null = open("/dev/null", O_RDWR);
+    if (fcntl(STDERR_FILENO, F_GETFD) < 0)
+        dup2(null, STDERR_FILENO);
+    dup2(null, STDIN_FILENO);
+    dup2(null, STDOUT_FILENO);
+    if (null > STDERR_FILENO)
+        close(null);
+}
+
 static int exit_like(int status)
 {
     if (!WIFSIGNALED(status))
@@ -125,6 +137,7 @@ static int profile_command(const struct job_context *context, const struct spec 
         standalone_cancel(&run);
         return status;
     }
+    leave_streams();
     int status = forward_until_exit(pid, &signals);
     allow_interrupt();
     if (standalone_end(&run, context, status, stderr, &error) < 0)

@@ -18,8 +18,9 @@ struct facts {
     char label[FACT_SIZE];     /* as users type it, such as 12_7; one for all of a heterogeneous job */
     char array_id[FACT_SIZE], array_index[FACT_SIZE];
     uint64_t array_size;
-    uint64_t attempt; /* how often it has been requeued */
-    uint64_t start;   /* seconds since 1970, the same on every node */
+    uint64_t attempt;   /* how often it has been requeued */
+    uint64_t submitted; /* seconds since 1970; a requeue renews it */
+    uint64_t start;     /* seconds since 1970, the same on every node */
     uint64_t uid, gid;
     char name[FACT_SIZE], account[FACT_SIZE], partition[FACT_SIZE];
     char command[PATH_MAX];
@@ -41,6 +42,7 @@ struct facts {
 
     /* The job layer's plan. */
     char profile[SPEC_TEXT_SIZE];
+    char tag[FACT_SIZE];    /* names the user's folder in the spool */
     char results[PATH_MAX]; /* the folder */
     char array_folder[PATH_MAX];
     uint64_t by_default, min_run_time;

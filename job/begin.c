@@ -184,11 +184,10 @@ static int begin_profiled(const struct job_context *context, struct beginning *b
     const struct decision *decision = beginning->decision;
     const struct policy *policy = context->policy;
     struct facts *facts = &beginning->facts;
-    char tag[NAME_SIZE];
-    name_tag(decision, tag);
+    name_tag(decision, facts->tag);
     if (access(COLLECTOR_PATH, R_OK) < 0)
         return error_errno(error, "cannot read " COLLECTOR_PATH);
-    int added = spool_add_private(beginning->spool, facts, tag, beginning->private, error);
+    int added = spool_add_private(beginning->spool, facts, facts->tag, beginning->private, error);
     if (added < 0)
         return -1;
     /* In a process of its own, since shared storage can hang. A failure shows when the archive is used. */
@@ -219,8 +218,6 @@ static void decide(const struct job_context *context, const struct error *policy
         .id = facts->label,
     };
     policy_decide(context->policy, policy_error, &job, decision);
-    if (decision->verdict == VERDICT_ASKED || decision->verdict == VERDICT_DEFAULT)
-        policy_verify_node(decision, facts->node, facts->why_shared[0] ? facts->why_shared : NULL);
 }
 
 int job_begin(const struct job_context *context, const struct error *policy_error, const struct facts *facts,
@@ -231,6 +228,13 @@ int job_begin(const struct job_context *context, const struct error *policy_erro
         context->say("%s", error->text);
     struct decision decision;
     decide(context, policy_error, facts, profile, &decision);
+    /* An edit of the policy must not fail a job that has run for days. */
+    if (decision.verdict == VERDICT_REFUSED && step->inherits) {
+        *error = decision.message;
+        return -1;
+    }
+    if (decision.verdict == VERDICT_ASKED || decision.verdict == VERDICT_DEFAULT)
+        policy_verify_node(&decision, facts->node, facts->why_shared[0] ? facts->why_shared : NULL);
     *verdict = decision.verdict;
     if (decision.verdict == VERDICT_REFUSED) {
         *error = decision.message;

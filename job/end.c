@@ -94,7 +94,7 @@ static int end_as_user(const struct job_context *context, void *argument, struct
     if (private_claim_results(context, &facts, error) < 0 ||
         private_publish(context, ending->private, &facts, true, error) < 0)
         return -1;
-    return finish(context, ending, &facts, error);
+    return exchange_awaits_node(&facts) ? 0 : finish(context, ending, &facts, error);
 }
 
 static int excuse_as_user(const struct job_context *context, void *argument, struct error *error)

@@ -14,7 +14,7 @@ int exchange_path(char path[PATH_MAX], const char *folder, const char *name, str
 int exchange_node_path(char path[PATH_MAX], const struct facts *facts, const char *suffix,
                        struct error *error)
 {
-    return path_format(path, error, "%s/" EXCHANGE_NAME "/%s.%s.%" PRIu64 "%s", facts->results,
+    return path_format(path, error, "%s/" EXCHANGE_NAME "/%s@%s.%s.%" PRIu64 "%s", facts->results, facts->tag,
                        basename(facts->node), facts->id, facts->attempt, suffix);
 }
 
@@ -94,14 +94,31 @@ void exchange_close(struct exchange *exchange)
     *exchange = (struct exchange){.fd = -1};
 }
 
-bool exchange_awaits(const struct exchange *exchange, uint64_t attempt)
+static bool lists(const struct exchange *exchange, const char *suffix)
 {
-    char suffix[64];
-    snprintf(suffix, sizeof suffix, ".%" PRIu64 NODE_RUNNING, attempt);
     for (int i = 0; i < exchange->names.count; i++)
         if (is_a(LISTING_NAME(exchange->names, i), suffix))
             return true;
     return false;
+}
+
+bool exchange_awaits(const struct exchange *exchange, uint64_t attempt)
+{
+    char suffix[64];
+    snprintf(suffix, sizeof suffix, ".%" PRIu64 NODE_RUNNING, attempt);
+    return lists(exchange, suffix);
+}
+
+bool exchange_awaits_node(const struct facts *facts)
+{
+    char path[PATH_MAX];
+    struct error ignored;
+    struct exchange exchange;
+    bool awaits = exchange_open(&exchange, facts->results) &&
+                  exchange_node_path(path, facts, NODE_RUNNING, &ignored) == 0 &&
+                  lists(&exchange, strrchr(path, '@'));
+    exchange_close(&exchange);
+    return awaits;
 }
 
 static bool is_pending(const char *name)

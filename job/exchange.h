@@ -1,5 +1,5 @@
 /* The hidden folder, inside a results folder, through which a job's nodes hand in their parts. It
- * goes when all are merged. For each node, with STEM = NODE.ID.ATTEMPT:
+ * goes when all are merged. For each folder in a node's spool, with STEM = TAG@NODE.ID.ATTEMPT:
  *
  *     STEM.running   its facts, from its first step on
  *     STEM.missing   the same, once a merge has given up waiting for it
@@ -43,6 +43,9 @@ void exchange_close(struct exchange *exchange);
 
 /* Whether a node of this attempt of the job has yet to hand in its part. */
 bool exchange_awaits(const struct exchange *exchange, uint64_t attempt);
+
+/* Whether this node has yet to hand in another part: two spellings of out= can name one folder. */
+bool exchange_awaits_node(const struct facts *facts);
 
 /* Whether the entry is that of a node that has not handed in all; if so, reads its facts. */
 bool exchange_read_pending(const struct exchange *exchange, int index, struct facts *facts);

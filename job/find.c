@@ -34,7 +34,21 @@ bool find_is_job_id(const char *what)
     return elements == 0;
 }
 
-/* Where the job's results go when it names no folder. An id that came round again has the last. */
+/* An id that came round again has the last candidate. */
+static bool find_last(const char *wished, char folder[PATH_MAX])
+{
+    bool found = false;
+    char path[PATH_MAX];
+    struct error ignored;
+    for (unsigned number = 1; number < FOLDER_CANDIDATES; number++) {
+        if (folder_candidate(wished, NULL, number, path, &ignored) < 0 || access(path, F_OK) < 0)
+            break;
+        found = realpath(path, folder) != NULL;
+    }
+    return found;
+}
+
+/* Where the job's results go when it names no folder. */
 static bool find_from(const struct policy *policy, const struct facts *known, char folder[PATH_MAX])
 {
     struct facts facts = *known;
@@ -51,14 +65,12 @@ static bool find_from(const struct policy *policy, const struct facts *known, ch
     }
     if (folder_plan(policy, &(struct spec){0}, &facts, &ignored) < 0)
         return false;
-    bool found = false;
-    char path[PATH_MAX];
-    for (unsigned number = 1; number < FOLDER_CANDIDATES; number++) {
-        if (folder_candidate(facts.results, NULL, number, path, &ignored) < 0 || access(path, F_OK) < 0)
-            break;
-        found = realpath(path, folder) != NULL;
-    }
-    return found;
+    char array[PATH_MAX];
+    if (facts.array_folder[0] &&
+        (!find_last(facts.array_folder, array) ||
+         path_format(facts.results, &ignored, "%s/%s", array, facts.array_index) < 0))
+        return false;
+    return find_last(facts.results, folder);
 }
 
 bool find_job_folder(const struct job_context *context, const char *id, char folder[PATH_MAX])

@@ -14,6 +14,8 @@
 #include "job/user.h"
 #include "policy/results.h"
 
+#define ARRAY_CLAIM_NAME ".rankprof-array"
+
 enum standing { FOLDER_ABSENT, FOLDER_FREE, FOLDER_OURS, FOLDER_TAKEN };
 
 int folder_plan(const struct policy *policy, const struct spec *spec, struct facts *facts,
@@ -68,13 +70,20 @@ static enum standing standing_by_claim(int folder_fd, const struct facts *facts)
     return *label && is_same_job(facts, label + 1, start) ? FOLDER_OURS : FOLDER_TAKEN;
 }
 
-static enum standing standing_by_files(int folder_fd, const char *folder, const struct facts *facts)
+static bool holds_results(int folder_fd)
 {
     static const char *const names[] = {PROFILE_FILE_NAME, REPORT_TEXT_NAME, REPORT_HTML_NAME};
     bool used = false;
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         used |= fstatat(folder_fd, names[i], &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0;
-    if (!used)
+    return used;
+}
+
+static enum standing standing_by_files(int folder_fd, const char *folder, const struct facts *facts)
+{
+    if (fstatat(folder_fd, ARRAY_CLAIM_NAME, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0)
+        return FOLDER_TAKEN;
+    if (!holds_results(folder_fd))
         return FOLDER_FREE;
 
     char path[PATH_MAX];
@@ -110,18 +119,24 @@ static enum standing standing_of(const char *folder, const struct facts *facts, 
     return standing;
 }
 
+/* Returns 1, or 0 when something has that name already. */
+static int make_folder(const char *folder, struct error *error)
+{
+    if (path_make_parents(folder, 0755, error) < 0)
+        return -1;
+    if (mkdir(folder, 0700) == 0)
+        return 1;
+    return mkdir_found_it(folder) ? 0 : error_errno(error, "cannot make the results folder %s", folder);
+}
+
 int folder_claim(const char *folder, const struct facts *facts, struct error *error)
 {
     char exchange[PATH_MAX], link[PATH_MAX], claim[2 * FACT_SIZE];
     if (exchange_path(exchange, folder, "", error) < 0 || exchange_path(link, folder, CLAIM_NAME, error) < 0)
         return -1;
-    if (facts->array_folder[0] && path_make_parents(facts->array_folder, 0755, error) == 0)
-        mkdir(facts->array_folder, 0700);
-    if (path_make_parents(folder, 0755, error) < 0)
+    int made = make_folder(folder, error);
+    if (made < 0)
         return -1;
-    bool made = mkdir(folder, 0700) == 0;
-    if (!made && !mkdir_found_it(folder))
-        return error_errno(error, "cannot make the results folder %s", folder);
     if (standing_of(folder, facts, made) == FOLDER_TAKEN)
         return 0;
 
@@ -133,10 +148,58 @@ int folder_claim(const char *folder, const struct facts *facts, struct error *er
     return standing_of(folder, facts, made) == FOLDER_OURS;
 }
 
+static bool is_named_by_user(const char *folder)
+{
+    return strncmp(basename(folder), "rankprof-", strlen("rankprof-")) != 0;
+}
+
+/* The claim is "SUBMITTED ID". It stays, since an array's last element can start weeks after its first. A
+ * time of 0 fits any: a requeued element no longer knows when the array was submitted. */
+static bool claim_for_array(int folder_fd, const struct facts *facts)
+{
+    char claim[2 * FACT_SIZE], *id;
+    uint64_t submitted = facts->attempt ? 0 : facts->submitted;
+    snprintf(claim, sizeof claim, "%" PRIu64 " %s", submitted, facts->array_id);
+    if (!holds_results(folder_fd) && faccessat(folder_fd, EXCHANGE_NAME, F_OK, 0) < 0 &&
+        symlinkat(claim, folder_fd, ARRAY_CLAIM_NAME) == 0)
+        return true;
+    ssize_t length = readlinkat(folder_fd, ARRAY_CLAIM_NAME, claim, sizeof claim - 1);
+    claim[length < 0 ? 0 : length] = '\0';
+    uint64_t claimed = strtoull(claim, &id, 10);
+    return *id && strcmp(id + 1, facts->array_id) == 0 && (!claimed || !submitted || claimed == submitted);
+}
+
+/* Moves the element's plan into the first candidate for the array's folder that is the array's or free. */
+static int choose_array_folder(struct facts *facts, struct error *error)
+{
+    const char *id = is_named_by_user(facts->array_folder) ? facts->array_id : NULL;
+    for (unsigned number = 1; number < FOLDER_CANDIDATES; number++) {
+        char path[PATH_MAX], element[PATH_MAX];
+        if (folder_candidate(facts->array_folder, id, number, path, error) < 0 ||
+            path_format(element, error, "%s/%s", path, basename(facts->results)) < 0)
+            return -1;
+        int made = make_folder(path, error);
+        if (made < 0)
+            return -1;
+        int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+        if (fd < 0)
+            continue;
+        bool claimed = (made || !is_foreign(fd, ".")) && claim_for_array(fd, facts);
+        close(fd);
+        if (claimed) {
+            SET_TEXT(facts->array_folder, path);
+            SET_TEXT(facts->results, element);
+            return 0;
+        }
+        if (made && rmdir(path) == 0)
+            return error_set(error, "cannot write to the results folder %s", path);
+    }
+    return error_set(error, "%s and all like it hold other results", facts->array_folder);
+}
+
 static int candidate_for(const struct facts *facts, unsigned number, char path[PATH_MAX], struct error *error)
 {
-    bool named_by_user = !facts->array_folder[0] && !facts->by_default &&
-                         strncmp(basename(facts->results), "rankprof-", strlen("rankprof-")) != 0;
+    bool named_by_user = !facts->array_folder[0] && !facts->by_default && is_named_by_user(facts->results);
     return folder_candidate(facts->results, named_by_user ? facts->label : NULL, number, path, error);
 }
 
@@ -159,6 +222,8 @@ bool folder_find(struct facts *facts)
 
 int folder_choose(struct facts *facts, struct error *error)
 {
+    if (facts->array_folder[0] && choose_array_folder(facts, error) < 0)
+        return -1;
     folder_find(facts);
     for (unsigned number = 1; number < FOLDER_CANDIDATES; number++) {
         char path[PATH_MAX];

@@ -21,6 +21,7 @@ struct job_step {
     uint32_t size, size_on_node;
     uint32_t node_index; /* in the step */
     bool script;         /* the job script, or an interactive shell */
+    bool inherits;       /* its profile is that of its job, which has been admitted */
 };
 
 /* As root, before a job or any of its steps starts on this node. Decides by the policy whether it is

@@ -48,11 +48,13 @@ static const char *variable(const char *name)
     return value ? value : "";
 }
 
-/* A job script has SLURM_PROCID too, but no step, or one with a reserved number. */
+/* A job script has SLURM_PROCID too, but no step, or one with a reserved number. In the shell of an
+ * `srun --pty`, the other tasks do not run what is typed. */
 static bool is_under_srun(void)
 {
     const char *step = variable("SLURM_STEP_ID");
-    return isdigit((unsigned char)*step) && strtoull(step, NULL, 10) <= INT32_MAX;
+    return isdigit((unsigned char)*step) && strtoull(step, NULL, 10) <= INT32_MAX &&
+           !(getenv("SLURM_PTY_PORT") && getsid(0) != getpid());
 }
 
 bool launch_identify(struct task *task, char id[FACT_SIZE])

@@ -10,8 +10,9 @@
 #include "job/finish.h"
 #include "job/standalone.h"
 
-/* The nodes that have not handed in all, joined by commas; NULL when there are none. */
-static char *pending_nodes(const char *folder)
+/* The nodes that have not handed in all, joined by commas; NULL when there are none. `moved` is set if they
+ * know the folder by a name that no longer leads to it. */
+static char *pending_nodes(const char *folder, bool *moved)
 {
     char *nodes = NULL;
     size_t size = 0;
@@ -19,9 +20,13 @@ static char *pending_nodes(const char *folder)
     struct exchange exchange;
     exchange_open(&exchange, folder);
     struct facts pending;
-    for (int i = 0; out && i < exchange.names.count; i++)
-        if (exchange_read_pending(&exchange, i, &pending))
-            fprintf(out, "%s%s", ftell(out) ? "," : "", pending.node);
+    for (int i = 0; out && i < exchange.names.count; i++) {
+        char known[PATH_MAX];
+        if (!exchange_read_pending(&exchange, i, &pending))
+            continue;
+        fprintf(out, "%s%s", ftell(out) ? "," : "", pending.node);
+        *moved = *moved || !realpath(pending.results, known) || strcmp(known, folder) != 0;
+    }
     exchange_close(&exchange);
     if (out)
         fclose(out);
@@ -59,9 +64,10 @@ static int fetch_pending(const struct job_context *context, const struct facts *
     const struct scheduler *scheduler = find_scheduler(facts->scheduler, facts->label);
     if (check_ended(context, scheduler, facts->label, error) < 0)
         return -1;
-    char *nodes = pending_nodes(facts->results), ignored[PATH_MAX];
-    /* The folder may have been moved since the job ran. */
-    if (nodes && scheduler->collect(context, facts, nodes, facts->results, ignored, error) < 0)
+    bool moved = false;
+    char *nodes = pending_nodes(facts->results, &moved), ignored[PATH_MAX];
+    /* Unless it must be named, the job's steps that had another out= keep their own folders. */
+    if (nodes && scheduler->collect(context, facts, nodes, moved ? facts->results : "", ignored, error) < 0)
         context->say("%s", error->text);
     free(nodes);
     return 0;
@@ -71,7 +77,7 @@ static int finish_by_hand(const struct job_context *context, const struct facts 
 {
     if (finish_results(context, facts, &(struct finishing){.deadline = NO_DEADLINE}, error) < 0)
         return -1;
-    char *nodes = pending_nodes(facts->results);
+    char *nodes = pending_nodes(facts->results, &(bool){false});
     if (nodes)
         context->say("nothing more has come from %s. The next job to end there hands in what it finds",
                      nodes);

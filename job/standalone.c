@@ -296,13 +296,26 @@ static void describe_ending(struct facts *facts, int status)
         SET_TEXT(facts->ending, "completed");
 }
 
+/* A launcher may run rankprof for only some of its ranks, and none is then the last. */
+static bool may_be_left_waiting(const struct standalone *run)
+{
+    if (run->task.size == 0)
+        return run->task.rank == 0;
+    struct standalone next = *run;
+    next.task.rank = (run->task.rank + 1) % run->task.size;
+    char path[PATH_MAX];
+    struct error ignored;
+    return rank_path(path, &next, ".started", &ignored) == 0 && lstat(path, &(struct stat){0}) < 0;
+}
+
 int standalone_end(struct standalone *run, const struct job_context *context, int status, FILE *summary,
                    struct error *error)
 {
     struct facts *facts = &run->facts;
+    /* A launcher kills the other ranks when one fails. */
+    bool doubtful = status || may_be_left_waiting(run);
     if (!leave(run)) {
-        /* A launcher kills the other ranks when one fails. */
-        if (status || (run->task.size == 0 && run->task.rank == 0))
+        if (doubtful)
             context->say("if no summary follows, run this when all ranks have ended: rankprof reduce %s",
                          facts->results);
         return 0;

@@ -70,9 +70,16 @@ int job_await(const struct job_context *context, const struct facts *facts, uint
     struct facts planned = *facts;
     if (plan(context, &planned, error) < 0)
         return -1;
-    /* The nodes claim it before the first task starts, and have told the user if they could not. */
-    if (!folder_find(&planned))
+    /* The nodes claim it before the first task starts. */
+    if (!folder_find(&planned)) {
+        context->say("this host has no results in %s. If the job was measured, look there on its nodes; "
+                     "out=DIR names a folder that they share",
+                     planned.results);
         return 0;
+    }
+    /* The summary names the folder from here, where --chdir has not led. */
+    if (!getcwd(planned.work_dir, sizeof planned.work_dir))
+        planned.work_dir[0] = '\0';
     if (context->policy && context->policy->epilogue_deadline < seconds)
         seconds = context->policy->epilogue_deadline + 1;
     bool over = await_epilogues(&planned, process_deadline_in(seconds));

@@ -93,14 +93,19 @@ static void decide(struct decision *decision)
         policy_free(policy);
 }
 
+/* False when it is not here; it may be on the nodes. */
+static bool find_work_dir(char folder[PATH_MAX])
+{
+    char chosen[PATH_MAX];
+    return realpath(request_get("chdir", chosen, sizeof chosen) ? chosen : ".", folder);
+}
+
 static void check_results_folder(void)
 {
     struct facts facts = {.id = "0", .uid = getuid(), .gid = getgid()};
     SET_TEXT(facts.profile, client.profile);
     request_get("job-name", facts.name, sizeof facts.name);
-    char chosen[PATH_MAX];
-    /* A working directory that is not here may be on the nodes. */
-    if (!realpath(request_get("chdir", chosen, sizeof chosen) ? chosen : ".", facts.work_dir))
+    if (!find_work_dir(facts.work_dir))
         return;
     struct process_output output;
     struct error error;
@@ -113,6 +118,24 @@ static void check_results_folder(void)
     process_output_free(&output);
 }
 
+/* The nodes know only the job's working directory, and the script may have left it. */
+static void anchor_results(char out[PATH_MAX])
+{
+    char folder[PATH_MAX], anchored[2 * PATH_MAX], *end = anchored;
+    if (!out[0] || out[0] == '/' || (out[0] == '~' && (!out[1] || out[1] == '/')) || !find_work_dir(folder))
+        return;
+    for (const char *at = folder; *at; at++) {
+        if (*at == '%')
+            *end++ = '%';
+        *end++ = *at;
+    }
+    *end = '\0';
+    struct error error;
+    if (path_format(folder, &error, "%s/%s", anchored, out) < 0)
+        refuse(error.text);
+    memcpy(out, folder, PATH_MAX);
+}
+
 static void admit(spank_t spank, bool first)
 {
     struct decision decision;
@@ -122,6 +145,8 @@ static void admit(spank_t spank, bool first)
     client.asked = decision.verdict == VERDICT_ASKED;
     client.quiet = decision.spec.quiet;
     char profile[SPEC_TEXT_SIZE] = "off";
+    if (client.asked && !client.new_job)
+        anchor_results(decision.spec.out);
     if (client.asked)
         spec_format(&decision.spec, profile);
     if (!first && strcmp(profile, client.profile) != 0)
@@ -143,14 +168,16 @@ void client_options_read(spank_t spank)
 {
     bool first = client.components++ == 0;
     char id[32];
+    uint32_t job_id =
+        request_get("jobid", id, sizeof id) ? (uint32_t)strtoul(id, NULL, 10) : client.enclosing_job_id;
     if (first)
-        client.new_job = spank_context() == S_CTX_ALLOCATOR ||
-                         (!client.enclosing_job_id && !request_get("jobid", id, sizeof id));
-    /* A job that is submitted from inside a profiled one inherits nothing. */
-    if (first && client.new_job) {
+        client.new_job = spank_context() == S_CTX_ALLOCATOR || !job_id;
+    /* Another job inherits nothing from a profiled one. A heterogeneous job has an id for each component. */
+    if (first && (client.new_job || (job_id != client.enclosing_job_id && !getenv("SLURM_HET_SIZE")))) {
         send(spank, ENV_SLURM_PROFILE, PROFILE_NAME, NULL);
         send(spank, ENV_WIDENED, WIDENED_NAME, NULL);
     }
+    send(spank, ENV_INHERITS, INHERITS_NAME, !client.typed && getenv(ENV_SLURM_PROFILE) ? "1" : NULL);
     if (client.typed)
         admit(spank, first);
 }

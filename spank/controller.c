@@ -60,6 +60,7 @@ static void describe_leader(const job_info_t *job, const job_info_msg_t *message
     } else {
         snprintf(facts->label, sizeof facts->label, "%u", job->job_id);
     }
+    facts->submitted = (uint64_t)job->submit_time;
     facts->start = (uint64_t)job->start_time;
     facts->attempt = job->restart_cnt;
     SET_TEXT(facts->name, TEXT(job->name));

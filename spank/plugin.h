@@ -14,6 +14,9 @@
 /* Set beside ENV_SLURM_PROFILE when the job did not itself ask for whole nodes. */
 #define WIDENED_NAME "RANKPROF_WIDENED"
 #define ENV_WIDENED "SLURM_SPANK_" WIDENED_NAME
+/* Set by an srun that has its profile from its job. */
+#define INHERITS_NAME "RANKPROF_INHERITS"
+#define ENV_INHERITS "SLURM_SPANK_" INHERITS_NAME
 
 /* The plugin's config=PATH, or the installed policy file. */
 extern const char *plugin_config;

@@ -126,6 +126,8 @@ static int begin(spank_t spank, const struct policy *policy, const char *profile
     size_t count = 10;
     if (step.script)
         words[count++] = "--script";
+    if (job_variable(spank, ENV_INHERITS))
+        words[count++] = "--inherits";
     if (profile) {
         words[count++] = "--profile";
         words[count++] = profile;

@@ -28,6 +28,16 @@ teardown() { touch go; }
     same "$(digest results job/ending)" "exit status 3"
 }
 
+@test "a pipe ends when the command closes it" {
+    rankprof run -o results sh -c 'exec >&-; exec timeout 60 work wait' 3>&- | { cat && touch go; }
+    same "$(digest results job/ending)" completed
+}
+
+@test "with standard error closed, nothing is written in its place" {
+    rankprof run -o results work 2>&-
+    has_steps results "run work: 0@$NODE"
+}
+
 @test "a command that a signal ends has results, and the same signal ends rankprof" {
     run -0 "$PYTHON" -c 'import subprocess; print(subprocess.run("rankprof run --profile=quiet -o results work kill".split()).returncode)'
     same "$output" -9
@@ -102,6 +112,13 @@ teardown() { touch go; }
         (($(grep -c Verdict <<<"$output") == 1))
         has_steps rankprof-work-$mpi-* "run work-$mpi: 0@$NODE 1@$NODE 2@$NODE"
     done
+}
+
+@test "when only some of a launcher's ranks run it, it says how to get their report" {
+    run -0 mpirun.mpich -n 1 rankprof run -o results work-mpich : -n 1 work-mpich
+    contains "$output" "rankprof reduce $PWD/results"
+    rankprof reduce results
+    contains "$(digest results)" "run work-mpich: 0@$NODE"
 }
 
 @test "MPI_Abort leaves a report outside either mpirun, and all that reduce needs inside" {

@@ -114,6 +114,16 @@ with_hung_storage() {
     has_steps results "0 work: 0@n1"
 }
 
+@test "reduce keeps apart the steps that named different folders" {
+    policy "epilogue_deadline = 2s"
+    with_hung_storage batch -w n1 --exclusive --wrap 'srun --profile=out=first work; srun --profile=out=second work'
+    policy ""
+    alice rankprof reduce first
+    alice rankprof reduce second
+    has_steps first "0 work: 0@n1"
+    has_steps second "1 work: 0@n1"
+}
+
 @test "a full disk for the results loses nothing, and reduce finishes the work" {
     submit -N2 --profile=out=/home/small/results --wrap 'srun work wait'
     ready 2

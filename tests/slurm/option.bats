@@ -125,6 +125,33 @@ END
     has_steps results/rankprof-* "0 work: 0@n1 1@n1"
 }
 
+@test "two spellings of one out= folder give one database with all steps" {
+    batch -N2 --exclusive --wrap 'srun --profile=out=results work; srun --profile=out=./results/ work'
+    has_steps results "0 work: 0@n1 1@n2" "1 work: 0@n1 1@n2"
+    (($(grep -c Verdict "slurm-$JOB.out") == 1))
+}
+
+@test "a step's out= is taken from where its srun runs" {
+    alice mkdir '100%j' other
+    batch -w n1 --exclusive --wrap 'cd 100%j; srun --profile=out=results work; srun -D ../other --profile=out=results work'
+    has_steps '100%j/results' "0 work: 0@n1"
+    has_steps other/results "1 work: 0@n1"
+}
+
+@test "after --chdir, the command that the summary suggests works where srun was typed" {
+    alice mkdir other
+    run -0 alice srun --chdir=other --profile=hotspots work
+    run -0 alice sh -c "$(sed -n 's/^More: //p' <<<"$output")"
+    contains "$output" work_of_rank_0
+}
+
+@test "srun says so when the results are in a folder that only the nodes see" {
+    run -0 alice srun -w n1 --profile=out=/tmp/results work
+    contains "$output" "this host has no results in /tmp/results"
+    drain_queue
+    same "$(root_on n1 ls /tmp/results)" profile.h5 report.html report.txt
+}
+
 @test "a step's own profile wins, and off turns it off" {
     batch -n2 --profile=rank=1 --wrap 'srun work; srun --profile=off work; srun --profile=rank=0 work; srun work'
     has_steps "rankprof-$JOB" "0 work: 1@n1" "2 work: 0@n1" "3 work: 1@n1"

@@ -147,6 +147,20 @@ forget_records() { rm -rf "$CLUSTER/home/archive"; }
     same "$(alice srun echo runs 2>&1)" runs
 }
 
+@test "a policy that breaks, or turns against a running job, leaves its later steps unmeasured and running" {
+    for edit in "spool_limt = 1G" 'rule "u" { users = {alice} allow = false }'; do
+        rm -f "$POLICY" go ready.0
+        submit -w n1 --profile=hotspots --wrap 'srun work wait && srun echo goes on'
+        ready 1
+        policy "$edit"
+        touch go
+        drain_queue
+        job_is "$JOB" COMPLETED
+        contains "$(<"slurm-$JOB.out")" "goes on" unmeasured
+        has_steps "rankprof-$JOB" "batch dash: 0@n1" "0 work: 0@n1"
+    done
+}
+
 @test "results go where the site says, its readers alone can read them, and its findings and command apply" {
     chmod 755 .
     policy 'results = "~/kept/%x"' 'readers = {support}' "report_command = {/bin/sh, -c, 'id -un >\"\$0.seen\"; ls \"\$0\" >>\"\$0.seen\"'}" \

@@ -5,7 +5,7 @@ load cluster
 
 @test "an array has a folder for each element, and a report of them side by side" {
     batch --array=1,2,7 --profile=hotspots --wrap 'srun work'
-    same "$(ls -A "rankprof-$JOB")" 1 2 7 report.txt
+    same "$(ls "rankprof-$JOB")" 1 2 7 report.txt
     for element in 1 2 7; do
         is_finished "rankprof-$JOB/$element"
         contains "$(<"slurm-${JOB}_$element.out")" "job ${JOB}_$element" work_of_rank_0
@@ -15,6 +15,17 @@ load cluster
     contains "$output" "job ${JOB}_7"
     run -0 alice rankprof report "$JOB"
     same "$output" "$(<"rankprof-$JOB/report.txt")"
+}
+
+@test "arrays and plain jobs that name one folder are never mixed" {
+    batch --array=1,2 --profile=out=results --wrap work
+    cp results/report.txt before.txt
+    batch --array=2,3 --profile=out=results --wrap work
+    same "$(ls "results/rankprof-$JOB")" 2 3 report.txt
+    batch --profile=out=results --wrap work
+    is_finished "results/rankprof-$JOB"
+    cmp before.txt results/report.txt
+    [[ ! -e results/3 && ! -e results/profile.h5 ]]
 }
 
 @test "a requeued job adds its steps to those of its first attempt" {
@@ -64,6 +75,14 @@ END
     same "$(ls -d rankprof-*)" "rankprof-$JOB"
 }
 
+@test "nor does a step that a profiled job starts in another job" {
+    submit -w n2 --wrap 'work wait'
+    ready 1
+    run -0 alice salloc -w n1 --profile=quiet,out=outer env -u SLURM_NODELIST -u SLURM_JOB_NODELIST \
+        srun --jobid="$JOB" --overlap sh -c 'echo "[$LD_PRELOAD]"'
+    contains "$output" "[]"
+}
+
 @test "concurrent steps are kept apart" {
     batch -w n1 -n4 --profile=rank=1 --wrap 'srun --exact -n2 work wait & srun --overlap -n2 work wait &
         until [ "$(squeue -hs -j $SLURM_JOB_ID | grep -c work)" = 2 ]; do sleep 0.1; done; touch go; wait'
@@ -104,6 +123,11 @@ END
     has_steps outside "srun-1 work: 0@n1 1@n2"
     has_steps inside "run work: 0@n1 1@n2"
     [[ $(digest "rankprof-$JOB") != *work* ]]
+}
+
+@test "rankprof run in the shell of srun --pty does not wait for the other tasks" {
+    run -0 alice script -qec "srun -n2 -w n1 --pty sh -c 'rankprof run -o results work; true'" /dev/null
+    has_steps results "run work: 0@n1"
 }
 
 # Last, since Slurm 22.05 then miscounts the cores of an exclusive job, and later jobs stay pending.
