@@ -55,7 +55,9 @@ int main(int argc, char **argv)
         later_work();
     }
 #ifdef WITH_MPI
-    MPI_Barrier(MPI_COMM_WORLD);
+    /* Only where it is needed: over TCP, MPICH 4.0 often hangs in MPI_Finalize once ranks have talked. */
+    if (strcmp(action, "abort") == 0 || strcmp(action, "kill") == 0)
+        MPI_Barrier(MPI_COMM_WORLD);
     if (strcmp(action, "abort") == 0 && rank == size - 1)
         MPI_Abort(MPI_COMM_WORLD, 7);
     if (strcmp(action, "kill") != 0)
