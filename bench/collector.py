@@ -2,7 +2,7 @@
 
 usage: collector.py BUILD [sample] [start] [memory] [lammps] [cold]
 
-Tools take turns within each round, and a figure is the median of the rounds."""
+Tools take turns within each round, and a figure is the median of the rounds unless a comment says otherwise."""
 import contextlib
 import ctypes.util
 import os
@@ -51,7 +51,8 @@ def under(tool: str, rate: int, folder: str, command: list[str]) -> list[str]:
 
 
 def measure(tools: list[str], rounds: int, rate: int, command: list[str],
-            figure: Callable[[str, float], float]) -> Figures:
+            figure: Callable[[str, float], float],
+            choose: Callable[[list[float]], float] = statistics.median) -> Figures:
     """figure gets the command's output and its elapsed seconds."""
     found: dict[str, list[float]] = {tool: [] for tool in tools}
     for _ in range(rounds):
@@ -61,7 +62,7 @@ def measure(tools: list[str], rounds: int, rate: int, command: list[str],
                 output = subprocess.run(under(tool, rate, folder, command), capture_output=True, text=True,
                                         check=True, cwd=folder, timeout=120).stdout
                 found[tool].append(figure(output, time.perf_counter() - start))
-    return {tool: statistics.median(values) for tool, values in found.items()}
+    return {tool: choose(values) for tool, values in found.items()}
 
 
 def first_number(output: str, _: float) -> float:
@@ -132,7 +133,8 @@ def lammps() -> None:
     # On one core, so that what perf's own process costs is counted, as on a node whose cores all have ranks.
     os.sched_setaffinity(0, {max(cores := os.sched_getaffinity(0))})
     tools = installed("none", "floor", "rankprof", "perf", "hpcrun")
-    times = measure(tools, 9, 10000, [*LAMMPS, "-var", "steps", "60"], loop_time)
+    # The best of many short runs: a shared host's noise is larger than the effect, and only ever adds.
+    times = measure(tools, 25, 10000, [*LAMMPS, "-var", "steps", "20"], loop_time, min)
     os.sched_setaffinity(0, cores)
     percent = added(times, 100 / 50 / times["none"])
     show("LAMMPS slowdown at 200 Hz, as a fiftieth of that at 10,000 Hz", "%", percent, "perf")
