@@ -82,6 +82,19 @@ static void draw_samples(struct raw *made, const struct raw *real, const struct 
     free(values);
 }
 
+/* Every thread has all the real tracks. */
+static void draw_tracks(struct raw *made, const struct raw *real)
+{
+    for (uint32_t thread = 0; thread < made->thread_count; thread++)
+        for (size_t i = 0; i < real->track_count; i++) {
+            struct raw_track track = real->tracks[i];
+            track.thread = thread;
+            for (size_t bin = 0; bin < RAW_BINS; bin++)
+                track.cpu_time[bin] += track.cpu_time[bin] ? noise(PERIOD) : 0;
+            APPEND(made->tracks, made->track_count, track);
+        }
+}
+
 static void make_rank(const char *spool, uint32_t rank, const struct raw *real, const struct shape *shape)
 {
     srand48(rank);
@@ -94,18 +107,15 @@ static void make_rank(const char *spool, uint32_t rank, const struct raw *real, 
     made.contexts = NULL, made.values = NULL, made.threads = NULL;
     made.context_count = made.value_count = made.thread_count = 0;
     draw_samples(&made, real, shape);
-    made.bins = NEW(struct raw_bin, real->bin_count);
-    for (size_t i = 0; i < real->bin_count; i++) {
-        made.bins[i] = real->bins[i];
-        made.bins[i].cpu_time += noise(PERIOD);
-    }
+    made.tracks = NULL, made.track_count = 0;
+    draw_tracks(&made, real);
     char *path = memory_format("%s/0.%u" RAW_SUFFIX, spool, rank);
     raw_write(&made, path);
     free(path);
     free(made.contexts);
     free(made.values);
     free(made.threads);
-    free(made.bins);
+    free(made.tracks);
 }
 
 int main(int argc, char **argv)

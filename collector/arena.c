@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <linux/futex.h>
 
-/* Enough for the timeline of a year and the slots of a thousand threads. */
-#define RESERVE (256 << 10)
+/* Enough for the slots and timelines of a few hundred more threads. */
+#define RESERVE (1 << 20)
 
 struct arena arena;
 
@@ -55,14 +55,14 @@ uint32_t arena_allocate(size_t size, size_t alignment)
     return (uint32_t)start;
 }
 
-static struct raw_file_node *new_node(enum arena_use use)
+void *arena_new(size_t size, enum arena_use use)
 {
-    if (use == ARENA_PATHS &&
-        sizeof *arena.header + LOAD(&arena.header->allocated) > arena.size - MIN(arena.size / 8, RESERVE)) {
+    if (use == ARENA_PATHS && sizeof *arena.header + LOAD(&arena.header->allocated) + size >
+                                  arena.size - MIN(arena.size / 8, RESERVE)) {
         arena_report(RAW_TROUBLE_BUDGET);
         return NULL;
     }
-    return arena_at(arena_allocate(sizeof(struct raw_file_node), 8), sizeof(struct raw_file_node));
+    return arena_at(arena_allocate(size, 8), size);
 }
 
 struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use)
@@ -73,7 +73,7 @@ struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use
     for (int depth = 0; depth <= 64; depth++, hash <<= 1) {
         uint32_t link = LOAD(map);
         if (!link) {
-            if (!fresh && !(fresh = new_node(use)))
+            if (!fresh && !(fresh = arena_new(sizeof *fresh, use)))
                 return NULL;
             fresh->key = key;
             if (REPLACE(map, &link, arena_link(fresh)))

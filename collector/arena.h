@@ -30,6 +30,9 @@ static inline uint32_t arena_link(const void *record)
 /* Call paths may not take the last of the room, so that the books stay whole. */
 enum arena_use { ARENA_PATHS, ARENA_BOOKS };
 
+/* A zeroed record, or NULL when there is no room. */
+void *arena_new(size_t size, enum arena_use use);
+
 /* Finds a key in the map whose root link is *map, adding it if need be. NULL when there is no room. */
 struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use);
 

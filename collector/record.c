@@ -34,23 +34,48 @@ static struct raw_file_node *find_context(struct record_memo *memo, const struct
     return node;
 }
 
-/* Lays the weight back from now, so that no bin gets more of a thread than its width. */
-static void add_to_timeline(struct record_memo *memo, enum activity activity, uint64_t now, uint64_t weight)
+static struct raw_file_track *find_track(struct record_memo *memo, struct raw_file_slot *slot, uint64_t key,
+                                         enum arena_use use)
 {
-    uint64_t first = arena.header->start;
-    unsigned shift = MAX(log2_floor(excess(now, first)), RAW_MIN_SHIFT + 6) - 6;
-    for (uint64_t end = now; weight;) {
-        uint64_t start = (end - 1) >> shift << shift, key = RAW_BIN_KEY(start, shift, activity);
-        uint64_t part = start > first ? MIN(weight, end - start) : weight;
-        if (key != memo->bin_key) {
-            memo->bin = arena_node(&arena.header->bins, key, ARENA_BOOKS);
-            memo->bin_key = key;
-        }
-        if (memo->bin)
-            ADD(&memo->bin->time, part);
-        weight -= part;
-        end = start;
+    if (memo->track && memo->track_slot == slot && memo->track_key == key)
+        return memo->track;
+    struct raw_file_node *node = arena_node(&slot->tracks, key, use);
+    if (!node)
+        return NULL;
+    struct raw_file_track *track = arena_at(node->link, sizeof *track);
+    if (!track && (track = arena_new(sizeof *track, use)))
+        STORE(&node->link, arena_link(track));
+    memo->track_slot = slot;
+    memo->track_key = key;
+    return memo->track = track;
+}
+
+static void add_to_track(struct raw_file_track *track, uint64_t now, uint64_t weight)
+{
+    uint64_t start = arena.header->start;
+    unsigned widenings = MIN(track->widenings, RAW_WIDENINGS_MAX), shift = RAW_MIN_SHIFT + widenings;
+    for (; raw_bin_at(now, start, shift) >= RAW_BINS && widenings < RAW_WIDENINGS_MAX; shift++) {
+        raw_widen_bins(track->times[(widenings + 1) % 2], track->times[widenings % 2], start, shift, 1);
+        STORE(&track->widenings, ++widenings);
     }
+    /* The weight is laid back from now, so that no bin gets more of a thread than its width. */
+    uint64_t room = now % (UINT64_C(1) << shift);
+    for (uint64_t bin = MIN(raw_bin_at(now, start, shift), RAW_BINS - 1); weight; bin--) {
+        uint64_t part = bin ? MIN(weight, room) : weight;
+        ADD(&track->times[widenings % 2][bin], part);
+        weight -= part;
+        room = UINT64_C(1) << shift;
+    }
+}
+
+static void add_to_timeline(struct record_memo *memo, struct raw_file_slot *slot, uint64_t owner,
+                            enum activity activity, uint64_t now, uint64_t weight)
+{
+    struct raw_file_track *track = find_track(memo, slot, RAW_PATH_KEY(owner, activity), ARENA_PATHS);
+    if (!track)
+        track = find_track(memo, slot, RAW_PATH_KEY(RAW_OWNER_TRUNCATED, activity), ARENA_BOOKS);
+    if (track)
+        add_to_track(track, now, weight);
 }
 
 static void add_busy_time(uint64_t cores, uint64_t elapsed)
@@ -79,8 +104,8 @@ static void add_to_window(uint64_t now, uint64_t weight)
     add_busy_time(1, MIN(excess(weight, width), (passed - 1) * width));
 }
 
-void record_sample(struct record_memo *memo, struct raw_file_slot *slot, const struct call_path *path,
-                   uint64_t now, uint64_t weight)
+void record_sample(struct record_memo *memo, struct raw_file_slot *slot, bool owns_slot,
+                   const struct call_path *path, uint64_t now, uint64_t weight)
 {
     struct raw_file_node *context = find_context(memo, path);
     struct raw_file_node *value =
@@ -93,7 +118,9 @@ void record_sample(struct record_memo *memo, struct raw_file_slot *slot, const s
     struct raw_file_module *program = arena_at(modules_program(), sizeof *program);
     if (program)
         ADD(&program->sampled_time, weight);
-    add_to_timeline(memo, path->activity, now, weight);
+    if (owns_slot)
+        add_to_timeline(memo, slot, value ? path->frames[0] >> RAW_ADDRESS_BITS : RAW_OWNER_TRUNCATED,
+                        path->activity, now, weight);
     if (path->activity != ACTIVITY_OPENMP)
         add_to_window(now, weight);
 }

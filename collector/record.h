@@ -4,10 +4,11 @@
 #include "collector/unwind.h"
 #include "common/raw_format.h"
 
-/* Where a thread's previous sample went. The next one mostly shares the outer frames and the bin. */
+/* Where a thread's previous sample went. The next one mostly shares the outer frames and the track. */
 struct record_memo {
-    uint64_t bin_key;
-    struct raw_file_node *bin;
+    const struct raw_file_slot *track_slot;
+    uint64_t track_key;
+    struct raw_file_track *track;
     size_t depth;
     struct {
         uint64_t key;
@@ -18,5 +19,6 @@ struct record_memo {
 /* interval is the usual CPU time between a thread's samples. */
 void record_init(uint64_t interval);
 
-void record_sample(struct record_memo *memo, struct raw_file_slot *slot, const struct call_path *path,
-                   uint64_t now, uint64_t weight);
+/* A thread that has to share its slot is left out of the timeline. */
+void record_sample(struct record_memo *memo, struct raw_file_slot *slot, bool owns_slot,
+                   const struct call_path *path, uint64_t now, uint64_t weight);

@@ -29,7 +29,7 @@ static void take_sample(void *argument)
     uint64_t now = sys_time_of_day(), weight = meter_weigh(thread, sample->source, now);
     if (weight) {
         unwind(sample->registers, thread->stack, &thread->path);
-        record_sample(&thread->memo, thread->slot, &thread->path, now, weight);
+        record_sample(&thread->memo, thread->slot, thread->owns_slot, &thread->path, now, weight);
         /* However slow unwinding is, the program keeps half the time. */
         if (thread->path.lookups > 4)
             thread->meter.rest_until = 2 * sys_time_of_day() - now;

@@ -32,7 +32,7 @@ struct parser {
     struct pending_node *pending;
     size_t pending_count;
     struct index_entry *module_index, *slot_index;
-    uint64_t cpu_time, program_time;
+    uint64_t cpu_time, tracked_time, program_time;
     uint32_t unsampled_root, truncated_root;
 };
 
@@ -65,9 +65,9 @@ static void push(struct parser *parser, uint32_t link, uint32_t parent)
         parser->pending[parser->pending_count++] = (struct pending_node){link, parent};
 }
 
-static void walk(struct parser *parser, uint32_t root, visitor *visit)
+static void walk(struct parser *parser, uint32_t root, uint32_t parent, visitor *visit)
 {
-    push(parser, root, RAW_NO_PARENT);
+    push(parser, root, parent);
     while (parser->pending_count && !parser->fault) {
         struct pending_node next = parser->pending[--parser->pending_count];
         struct raw_file_node node;
@@ -161,6 +161,13 @@ static void visit_module(struct parser *parser, const struct raw_file_node *node
     }
 }
 
+static uint32_t module_of(struct parser *parser, uint64_t owner)
+{
+    if (owner == RAW_OWNER_TRUNCATED || owner == RAW_OWNER_ANONYMOUS)
+        return owner == RAW_OWNER_TRUNCATED ? RAW_TRUNCATED : RAW_ANONYMOUS;
+    return find_index(parser, parser->module_index, parser->raw->module_count, owner * RAW_RECORD_ALIGNMENT);
+}
+
 static void visit_path(struct parser *parser, const struct raw_file_node *node, uint32_t parent)
 {
     struct raw *raw = parser->raw;
@@ -174,24 +181,24 @@ static void visit_path(struct parser *parser, const struct raw_file_node *node, 
         if (require(parser, parent == RAW_NO_PARENT, "a call path is truncated in its middle"))
             push(parser, node->link, special_root(parser, RAW_TRUNCATED));
     } else {
-        uint32_t module =
-            owner == RAW_OWNER_ANONYMOUS
-                ? RAW_ANONYMOUS
-                : find_index(parser, parser->module_index, raw->module_count, owner * RAW_RECORD_ALIGNMENT);
-        push(parser, node->link, add_context(raw, parent, module, address));
+        push(parser, node->link, add_context(raw, parent, module_of(parser, owner), address));
     }
 }
 
-static void visit_bin(struct parser *parser, const struct raw_file_node *node, uint32_t parent)
+static void visit_track(struct parser *parser, const struct raw_file_node *node, uint32_t thread)
 {
-    (void)parent;
-    uint64_t start = node->key >> RAW_MIN_SHIFT << RAW_MIN_SHIFT;
-    uint32_t shift = (uint32_t)(node->key - start) >> 8, activity = node->key & 0xff;
-    bool valid =
-        shift >= RAW_MIN_SHIFT && shift < 60 && activity < ACTIVITY_COUNT && start >> shift << shift == start;
-    if (require(parser, valid, "a timeline bin is malformed") && plausible(parser, start) &&
-        plausible(parser, node->time))
-        parser->raw->bins[parser->raw->bin_count++] = (struct raw_bin){start, shift, activity, node->time};
+    uint64_t owner = node->key >> RAW_ADDRESS_BITS, activity = node->key - RAW_PATH_KEY(owner, 0);
+    struct raw_file_track record;
+    if (!node->link || !take_record(parser, node->link, &record, sizeof record) ||
+        !require(parser, record.widenings <= RAW_WIDENINGS_MAX && activity < ACTIVITY_COUNT,
+                 "a timeline is malformed"))
+        return;
+    struct raw_track *track = &parser->raw->tracks[parser->raw->track_count++];
+    *track =
+        (struct raw_track){thread, module_of(parser, owner), activity, RAW_MIN_SHIFT + record.widenings, {0}};
+    memcpy(track->cpu_time, record.times[record.widenings % 2], sizeof track->cpu_time);
+    for (size_t i = 0; i < RAW_BINS && plausible(parser, track->cpu_time[i]); i++)
+        plausible(parser, parser->tracked_time += track->cpu_time[i]);
 }
 
 static void visit_busy(struct parser *parser, const struct raw_file_node *node, uint32_t parent)
@@ -216,6 +223,7 @@ static void read_slots(struct parser *parser)
         if (plausible(parser, slot.unsampled) && plausible(parser, slot.carried))
             add_unplaced(parser, RAW_UNSAMPLED, thread, slot.unsampled + slot.carried);
         add_unplaced(parser, RAW_TRUNCATED, thread, slot.unrecorded);
+        walk(parser, slot.tracks, thread, visit_track);
         link = slot.next;
     } while (link && take_record(parser, link, &slot, sizeof slot));
 }
@@ -258,6 +266,7 @@ static bool allocate_arrays(struct parser *parser)
     struct raw *raw = parser->raw;
     size_t nodes = parser->size / sizeof(struct raw_file_node);
     size_t records = parser->size / sizeof(struct raw_file_module);
+    size_t tracks = parser->size / sizeof(struct raw_file_track) + 1;
     return (parser->visited = calloc(parser->size / 64 + 1, 1)) &&
            (parser->pending = malloc(2 * nodes * sizeof *parser->pending)) &&
            (parser->module_index = malloc(records * sizeof *parser->module_index)) &&
@@ -266,19 +275,19 @@ static bool allocate_arrays(struct parser *parser)
            (raw->threads = malloc(records * sizeof *raw->threads)) &&
            (raw->contexts = malloc(nodes * sizeof *raw->contexts)) &&
            (raw->values = malloc(nodes * sizeof *raw->values)) &&
-           (raw->bins = malloc(nodes * sizeof *raw->bins)) && (raw->busy = malloc(nodes * sizeof *raw->busy));
+           (raw->tracks = malloc(tracks * sizeof *raw->tracks)) &&
+           (raw->busy = malloc(nodes * sizeof *raw->busy));
 }
 
 static void parse_records(struct parser *parser)
 {
     copy_header(parser);
-    read_slots(parser);
-    walk(parser, parser->header.modules, visit_module);
-    qsort(parser->slot_index, parser->raw->thread_count, sizeof *parser->slot_index, compare_links);
+    walk(parser, parser->header.modules, RAW_NO_PARENT, visit_module);
     qsort(parser->module_index, parser->raw->module_count, sizeof *parser->module_index, compare_links);
-    walk(parser, parser->header.paths, visit_path);
-    walk(parser, parser->header.bins, visit_bin);
-    walk(parser, parser->header.busy, visit_busy);
+    read_slots(parser);
+    qsort(parser->slot_index, parser->raw->thread_count, sizeof *parser->slot_index, compare_links);
+    walk(parser, parser->header.paths, RAW_NO_PARENT, visit_path);
+    walk(parser, parser->header.busy, RAW_NO_PARENT, visit_busy);
     add_family_time(parser);
     plausible(parser, parser->raw->end);
 }
@@ -358,7 +367,7 @@ void raw_free(struct raw *raw)
     free(raw->contexts);
     free(raw->values);
     free(raw->threads);
-    free(raw->bins);
+    free(raw->tracks);
     free(raw->busy);
     free(raw);
 }
@@ -370,8 +379,7 @@ const char *raw_trouble_text(uint32_t trouble)
         return "the raw file reached its size limit, so new call paths went to <truncated>; raise the "
                "site's spool cap, 'ulimit -f' or 'ulimit -v'";
     case RAW_TROUBLE_DISK_FULL:
-        return "the spool's file system filled up, so new call paths went to <truncated>, and the timeline "
-               "may lack time";
+        return "the spool's file system filled up, so new call paths went to <truncated>";
     case RAW_TROUBLE_NO_UNWINDER:
         return "libunwind could not be loaded, so callers are missing; install it on the node or in the "
                "container";

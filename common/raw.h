@@ -55,17 +55,36 @@ struct raw_thread {
     uint32_t first_cpu;   /* the lowest of them */
 };
 
-/* Sampled CPU time between the instants `start` and `start + 2^shift` since the epoch; start is a
- * multiple of 2^shift, so bins of all ranks nest exactly. Later bins are wider: none is wider than
- * a 64th of the rank's life or 2^RAW_MIN_SHIFT, whichever is more. A sample is ACTIVITY_MPI when
- * any frame is, and ACTIVITY_OPENMP when the runtime itself was running. */
+/* A timeline of the sampled CPU time of one thread and activity in one module. Bins are 2^shift wide and
+ * begin at multiples of that since the epoch, so the bins of all ranks nest exactly; the first holds the
+ * rank's start. A sample is ACTIVITY_MPI when any frame is, and ACTIVITY_OPENMP when the runtime itself was
+ * running. */
 #define RAW_MIN_SHIFT 24
-struct raw_bin {
-    uint64_t start;
-    uint32_t shift;
+#define RAW_BINS 130
+struct raw_track {
+    uint32_t thread;
+    uint32_t module; /* of the innermost frame, as in raw_context */
     enum activity activity;
-    uint64_t cpu_time;
+    uint32_t shift;
+    uint64_t cpu_time[RAW_BINS];
 };
+
+/* Makes bins 2^by times as wide. `start` is the rank's. */
+static inline void raw_widen_bins(uint64_t to[RAW_BINS], const uint64_t from[RAW_BINS], uint64_t start,
+                                  unsigned shift, unsigned by)
+{
+    uint64_t offset = (start >> shift) % (UINT64_C(1) << by);
+    for (size_t i = 0; i < RAW_BINS; i++)
+        to[i] = 0;
+    for (size_t i = 0; i < RAW_BINS; i++)
+        to[(offset + i) >> by] += from[i];
+}
+
+/* The bin that holds an instant; RAW_BINS or more when it is past the last. */
+static inline uint64_t raw_bin_at(uint64_t instant, uint64_t start, unsigned shift)
+{
+    return instant > start ? (instant >> shift) - (start >> shift) : 0;
+}
 
 /* Elapsed time for which the rank kept `cores` (1 or more) cores busy outside the OpenMP runtime,
  * judged over windows of a few samples. The rest of its life it kept less than half a core busy. */
@@ -96,12 +115,12 @@ struct raw {
     uint64_t processes, threads_started;
     uint64_t cpus[RAW_CPU_WORDS]; /* bit mask of the CPUs that any of its threads could run on */
 
-    size_t module_count, context_count, value_count, thread_count, bin_count, busy_count;
+    size_t module_count, context_count, value_count, thread_count, track_count, busy_count;
     struct raw_module *modules;
     struct raw_context *contexts;
     struct raw_value *values;
     struct raw_thread *threads;
-    struct raw_bin *bins;
+    struct raw_track *tracks;
     struct raw_busy *busy;
 };
 

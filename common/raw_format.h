@@ -33,8 +33,13 @@ enum {
 #define RAW_ADDRESS_BITS 40
 #define RAW_PATH_KEY(owner, address) (((uint64_t)(owner) << RAW_ADDRESS_BITS) + (address))
 
-/* In the map `bins`. Times since the epoch leave the low RAW_MIN_SHIFT bits of a start free. */
-#define RAW_BIN_KEY(start, shift, activity) ((start) | (uint64_t)(shift) << 8 | (activity))
+/* A slot's timeline of one activity in one module; only the slot's owner writes it. The bins are widened
+ * into the other row, and one store then makes that the valid one. */
+#define RAW_WIDENINGS_MAX 30
+struct raw_file_track {
+    uint64_t widenings;          /* the shift is RAW_MIN_SHIFT more */
+    uint64_t times[2][RAW_BINS]; /* the valid row is widenings % 2 */
+};
 
 struct raw_file_module {
     uint64_t sampled_time; /* of processes whose executable this is */
@@ -55,6 +60,7 @@ struct raw_file_slot {
     uint64_t process_cpu_time, process_kernel_time;
     uint32_t cpu_count, first_cpu;
     uint32_t next;
+    uint32_t tracks;    /* RAW_PATH_KEY(owner of the innermost frame, activity) -> link to its track */
     uint32_t withdrawn; /* the process has left for a sandbox */
 };
 
@@ -67,7 +73,6 @@ struct raw_file_header {
 
     uint32_t paths;   /* the roots of all call paths */
     uint32_t modules; /* a hash of the module -> link to its record */
-    uint32_t bins;    /* RAW_BIN_KEY -> time */
     uint32_t busy;    /* busy cores -> time */
     uint32_t first_program;
     uint32_t first_pid;

@@ -238,13 +238,14 @@ struct profile_thread {
 };
 
 /* Sampled CPU time between `start` and `start + 2^shift`; start is a multiple of 2^shift, so the
- * bins of all ranks nest. A rank's bins have one width, at most PROFILE_BIN_LIMIT of which span its
- * life. Sorted by activity, then start; empty ones are left out. */
-#define PROFILE_BIN_LIMIT 130
+ * bins of all ranks nest. A rank's bins have one width, at most RAW_BINS of which span its life.
+ * Empty ones are left out. */
 struct profile_bin {
     uint64_t start, cpu_time;
     uint32_t shift;
     uint32_t activity; /* enum activity */
+    uint32_t thread;   /* a row of the rank's own threads */
+    uint32_t module;   /* of the code that was running, or PROFILE_NONE */
 };
 
 /* As struct raw_busy. Sorted by cores. */

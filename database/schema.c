@@ -181,6 +181,8 @@ static const struct column bins[] = {
     INSTANT(start),
     BELOW(shift, 64),
     BELOW(activity, ACTIVITY_COUNT),
+    PLAIN(thread),
+    ROW_OR_NONE(module, TABLE_MODULES),
     TIME(cpu_time),
 };
 #undef RECORD

@@ -56,11 +56,11 @@ static void mark_needed(struct context_in_use *uses, const struct raw *raw)
             uses[raw->contexts[i].parent].needed = true;
 }
 
-static struct context_in_use *add_points(const struct raw *raw, struct builder *builder)
+static struct context_in_use *add_points(const struct raw *raw, struct module_in_use *modules,
+                                         struct builder *builder)
 {
     static const struct context_in_use above_roots = {.point = PROFILE_NONE};
     struct context_in_use *uses = NEW(struct context_in_use, raw->context_count);
-    struct module_in_use *modules = NEW(struct module_in_use, raw->module_count);
     mark_needed(uses, raw);
     for (size_t i = 0; i < raw->context_count; i++) {
         if (!uses[i].needed)
@@ -82,14 +82,14 @@ static struct context_in_use *add_points(const struct raw *raw, struct builder *
         uses[i].truncated = parent->truncated || context->module == RAW_TRUNCATED;
         uses[i].unsampled = context->module == RAW_UNSAMPLED;
     }
-    free(modules);
     return uses;
 }
 
-static void fold_values(struct folded_rank *folded, const struct raw *raw, struct builder *builder)
+static void fold_values(struct folded_rank *folded, const struct raw *raw, struct module_in_use *modules,
+                        struct builder *builder)
 {
     struct profile_details *details = &folded->details;
-    struct context_in_use *uses = add_points(raw, builder);
+    struct context_in_use *uses = add_points(raw, modules, builder);
     details->values = NEW(struct profile_value, raw->value_count);
     for (const struct raw_value *value = raw->values; value < raw->values + raw->value_count; value++) {
         const struct context_in_use *use = &uses[value->context];
@@ -137,26 +137,32 @@ static void sum_threads(struct profile_rank *rank, const struct profile_details 
         rank->working_threads += details->threads[i].cpu_time >= howmany(busiest, WORKING_FRACTION);
 }
 
-static void fold_bins(struct profile_details *details, const struct raw *raw)
+static void fold_tracks(struct profile_details *details, const struct raw *raw, struct module_in_use *modules,
+                        struct builder *builder)
 {
-    uint64_t first = raw->start, last = MAX(raw->start, raw->end);
     uint32_t shift = RAW_MIN_SHIFT;
-    for (const struct raw_bin *bin = raw->bins; bin < raw->bins + raw->bin_count; bin++) {
-        shift = MAX(shift, bin->shift);
-        first = MIN(first, bin->start);
-        last = MAX(last, bin->start);
-    }
-    while ((last >> shift) - (first >> shift) >= PROFILE_BIN_LIMIT)
+    for (size_t i = 0; i < raw->track_count; i++)
+        shift = MAX(shift, raw->tracks[i].shift);
+    while (raw_bin_at(raw->end, raw->start, shift) >= RAW_BINS)
         shift++;
-    uint64_t times[ACTIVITY_COUNT][PROFILE_BIN_LIMIT] = {0};
-    for (const struct raw_bin *bin = raw->bins; bin < raw->bins + raw->bin_count; bin++)
-        times[bin->activity][(bin->start >> shift) - (first >> shift)] += bin->cpu_time;
-    details->bins = NEW(struct profile_bin, ACTIVITY_COUNT * PROFILE_BIN_LIMIT);
-    for (uint32_t activity = 0; activity < ACTIVITY_COUNT; activity++)
-        for (size_t i = 0; i < PROFILE_BIN_LIMIT; i++)
-            if (times[activity][i])
-                details->bins[details->bin_count++] = (struct profile_bin){
-                    ((first >> shift) + i) << shift, times[activity][i], shift, activity};
+    details->bins = memory_resize(NULL, raw->track_count * RAW_BINS, sizeof *details->bins);
+    for (const struct raw_track *track = raw->tracks; track < raw->tracks + raw->track_count; track++) {
+        uint32_t module =
+            track->module < raw->module_count
+                ? use_module(&modules[track->module], &raw->modules[track->module], builder)->row
+                : PROFILE_NONE;
+        uint64_t times[RAW_BINS];
+        raw_widen_bins(times, track->cpu_time, raw->start, track->shift, shift - track->shift);
+        for (size_t i = 0; i < RAW_BINS; i++)
+            if (times[i])
+                details->bins[details->bin_count++] =
+                    (struct profile_bin){((raw->start >> shift) + i) << shift,
+                                         times[i],
+                                         shift,
+                                         track->activity,
+                                         track->thread,
+                                         module};
+    }
 }
 
 static int compare_busy(const void *a, const void *b)
@@ -202,9 +208,11 @@ void fold_rank(struct folded_rank *folded, const struct raw *raw, struct builder
     };
     describe_cpus(&folded->rank, raw, &builder->texts);
     copy_threads(&folded->details, raw);
-    fold_values(folded, raw, builder);
+    struct module_in_use *modules = NEW(struct module_in_use, raw->module_count);
+    fold_values(folded, raw, modules, builder);
+    fold_tracks(&folded->details, raw, modules, builder);
+    free(modules);
     sum_threads(&folded->rank, &folded->details);
-    fold_bins(&folded->details, raw);
     copy_busy(&folded->details, raw);
 }
 

@@ -81,6 +81,9 @@ int inputs_read_rank(struct inputs *inputs, struct input *input, const struct pr
         value->point = open->translation.points[value->point];
     }
     details->value_count = values_sort(details->values, details->value_count);
+    for (struct profile_bin *bin = details->bins; bin < details->bins + details->bin_count; bin++)
+        if (bin->module != PROFILE_NONE)
+            bin->module = open->translation.modules[bin->module];
     return 0;
 }
 

@@ -128,6 +128,7 @@ static int choose_modules(struct scope *scope)
     if (!any)
         return error_set(scope->error, "no module matches '%s'; --view modules lists them", glob);
 
+    scope->wanted_modules = flags;
     for (size_t i = 0; i < profile->function_count; i++) {
         uint32_t module = profile->functions[i].module;
         scope->wanted[i] = !glob || (module != PROFILE_NONE && flags[module]);
@@ -281,6 +282,25 @@ int scope_each_rank(struct scope *scope, unsigned wanted, scope_visitor *visit, 
         visit(argument, index, &details);
     }
     return 0;
+}
+
+bool scope_has_thread(const struct scope *scope, uint32_t thread)
+{
+    return !scope->query.threads || rankset_contains(scope->query.threads, thread);
+}
+
+bool scope_has_bin(const struct scope *scope, const struct profile_bin *bin)
+{
+    return (!scope->query.module || (bin->module != PROFILE_NONE && scope->wanted_modules[bin->module])) &&
+           scope_has_thread(scope, bin->thread);
+}
+
+double scope_wanted_exclusive(const struct scope *scope)
+{
+    double sum = 0;
+    for (size_t i = 0; i < scope->profile->context_count; i++)
+        sum += scope->wanted[scope->profile->contexts[i].function] ? scope->exclusive[i] : 0;
+    return sum;
 }
 
 size_t scope_top(const struct scope *scope, size_t screenful)

@@ -31,7 +31,8 @@ struct scope {
 
     const struct profile_rank **ranks; /* those selected, ascending */
     size_t rank_count;
-    bool *wanted; /* for each function: whether --module and --function let it through */
+    bool *wanted_modules; /* for each module: whether it matches --module */
+    bool *wanted;         /* for each function: whether --module and --function let it through */
 
     enum unit unit;
     double scale; /* from the metric's own unit to seconds, bytes or counts */
@@ -68,6 +69,13 @@ int scope_each_rank(struct scope *scope, unsigned wanted, scope_visitor *visit, 
 
 /* A selected rank's place in scope.ranks, or SIZE_MAX. */
 size_t scope_index_of(const struct scope *scope, const struct profile_rank *rank);
+
+/* Whether --thread, and for a bin also --module, let it through. */
+bool scope_has_thread(const struct scope *scope, uint32_t thread);
+bool scope_has_bin(const struct scope *scope, const struct profile_bin *bin);
+
+/* The selection's own amount in the wanted functions. */
+double scope_wanted_exclusive(const struct scope *scope);
 
 /* How many rows to show, given the view's default for people. */
 size_t scope_top(const struct scope *scope, size_t screenful);

@@ -17,13 +17,15 @@ static const struct view *const views[] = {
 
 static const char *unsuitable_option(const struct view *view, const struct query *query)
 {
-    if (!(view->takes & TAKES_CODE) && (query->module || query->function))
-        return query->module ? "--module" : "--function";
-    if (!(view->takes & TAKES_THREADS) && (query->threads || query->over_threads))
-        return query->threads ? "--thread" : "--over threads";
-    if (!(view->takes & TAKES_METRIC) && query->metric && strcasecmp(query->metric, "cpu_time") != 0)
-        return "--metric";
-    return NULL;
+    if (view->takes & TAKES_ALL)
+        return NULL;
+    if (!(view->takes & TAKES_TRACKS) && (query->module || query->threads))
+        return query->module ? "--module" : "--thread";
+    if (query->function || query->over_threads)
+        return query->function ? "--function" : "--over threads";
+    if (query->module && query->inclusive)
+        return "--inclusive";
+    return query->metric && strcasecmp(query->metric, "cpu_time") != 0 ? "--metric" : NULL;
 }
 
 const struct view *view_find(const char *name, const struct query *query, struct error *error)
@@ -46,8 +48,9 @@ const struct view *view_find(const char *name, const struct query *query, struct
     const char *option = unsuitable_option(views[chosen], query);
     if (!option)
         return views[chosen];
-    error_set(error, "%s does not apply to the %s view, which is of whole ranks' CPU time", option,
-              names[chosen]);
+    error_set(error, "%s does not apply to the %s view, which %s", option, names[chosen],
+              views[chosen]->takes & TAKES_TRACKS ? "knows only which thread and module had the CPU"
+                                                  : "is of whole ranks' CPU time");
     return NULL;
 }
 

@@ -4,7 +4,11 @@
 #include "report/scope.h"
 
 /* What a view can be narrowed by, besides the step, the ranks and the nodes. */
-enum view_takes { TAKES_CODE = 1, TAKES_THREADS = 2, TAKES_METRIC = 4, TAKES_ALL = 7, IS_TREE = 8 };
+enum view_takes {
+    TAKES_TRACKS = 1, /* --thread, and --module for its own time: all that the timeline knows */
+    TAKES_ALL = 2,
+    IS_TREE = 4,
+};
 
 struct view {
     const char *name;

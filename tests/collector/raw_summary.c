@@ -23,8 +23,8 @@ static void summarise(const struct raw *raw)
     }
     for (size_t i = 0; i < raw->thread_count; i++)
         samples += raw->threads[i].samples;
-    for (size_t i = 0; i < raw->bin_count; i++)
-        timeline += raw->bins[i].cpu_time;
+    for (size_t i = 0; i < raw->track_count * RAW_BINS; i++)
+        timeline += raw->tracks[i / RAW_BINS].cpu_time[i % RAW_BINS];
     for (size_t i = 0; i < raw->busy_count; i++)
         busy += raw->busy[i].cores * raw->busy[i].elapsed;
     printf("{\"cpu_time\": %.6f, \"unsampled\": %.6f, \"truncated\": %.6f, \"kernel_time\": %.6f, "

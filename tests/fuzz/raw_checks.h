@@ -21,7 +21,9 @@ static inline bool raw_is_consistent(const struct raw *raw)
         holds &= value->context < raw->context_count && value->thread < raw->thread_count;
         holds &= !__builtin_add_overflow(total, value->cpu_time, &total);
     }
-    for (const struct raw_bin *bin = raw->bins; bin < raw->bins + raw->bin_count; bin++)
-        holds &= bin->activity < ACTIVITY_COUNT && bin->start % (UINT64_C(1) << bin->shift) == 0;
+    for (const struct raw_track *track = raw->tracks; track < raw->tracks + raw->track_count; track++) {
+        holds &= track->activity < ACTIVITY_COUNT && track->shift < 55 && track->thread < raw->thread_count;
+        holds &= track->module < raw->module_count || track->module >= RAW_ANONYMOUS;
+    }
     return holds && raw->kernel_time <= total;
 }

@@ -46,6 +46,14 @@ static void add_sample(struct raw *raw, const json_t *sample)
     raw->threads[thread].samples++;
 }
 
+static void add_track(struct raw *raw, const json_t *given)
+{
+    struct raw_track track = {item(given, 0), item(given, 1), item(given, 2), item(given, 3), {0}};
+    for (size_t i = 0; i < RAW_BINS; i++)
+        track.cpu_time[i] = item(json_array_get(given, 4), i);
+    APPEND(raw->tracks, raw->track_count, track);
+}
+
 static void write_one(const json_t *given)
 {
     struct raw raw = {
@@ -65,9 +73,8 @@ static void write_one(const json_t *given)
         add_module(&raw, part);
     json_array_foreach (json_object_get(given, "samples"), i, part)
         add_sample(&raw, part);
-    json_array_foreach (json_object_get(given, "bins"), i, part)
-        APPEND(raw.bins, raw.bin_count,
-               (struct raw_bin){item(part, 0), item(part, 1), item(part, 2), item(part, 3)});
+    json_array_foreach (json_object_get(given, "tracks"), i, part)
+        add_track(&raw, part);
     json_array_foreach (json_object_get(given, "busy"), i, part)
         APPEND(raw.busy, raw.busy_count, (struct raw_busy){item(part, 0), item(part, 1)});
     raw.program = raw.modules ? raw.modules->path : "";
@@ -76,7 +83,7 @@ static void write_one(const json_t *given)
     free(raw.contexts);
     free(raw.values);
     free(raw.threads);
-    free(raw.bins);
+    free(raw.tracks);
     free(raw.busy);
 }
 

@@ -73,13 +73,22 @@ static void add_threads(struct image *image, const struct raw *raw)
     }
 }
 
-static uint64_t key_of(const struct image *image, const struct raw_context *context)
+static uint64_t key_of(const struct image *image, uint32_t module, uint64_t address)
 {
-    if (context->module == RAW_TRUNCATED)
-        return RAW_PATH_KEY(RAW_OWNER_TRUNCATED, 0);
-    if (context->module == RAW_ANONYMOUS)
-        return RAW_PATH_KEY(RAW_OWNER_ANONYMOUS, context->address);
-    return RAW_PATH_KEY(image->modules[context->module] / RAW_RECORD_ALIGNMENT, context->address);
+    if (module == RAW_TRUNCATED || module == RAW_ANONYMOUS)
+        return RAW_PATH_KEY(module == RAW_TRUNCATED ? RAW_OWNER_TRUNCATED : RAW_OWNER_ANONYMOUS, address);
+    return RAW_PATH_KEY(image->modules[module] / RAW_RECORD_ALIGNMENT, address);
+}
+
+static void add_track(struct image *image, const struct raw_track *track)
+{
+    struct raw_file_slot *slot = at(image, image->slots[track->thread]);
+    struct raw_file_node *node =
+        add_node(image, &slot->tracks, key_of(image, track->module, track->activity));
+    node->link = add_record(image, sizeof(struct raw_file_track), 8);
+    struct raw_file_track *record = at(image, node->link);
+    record->widenings = track->shift - RAW_MIN_SHIFT;
+    memcpy(record->times[record->widenings % 2], track->cpu_time, sizeof track->cpu_time);
 }
 
 static void add_paths(struct image *image, const struct raw *raw)
@@ -89,7 +98,7 @@ static void add_paths(struct image *image, const struct raw *raw)
         const struct raw_context *context = &raw->contexts[i];
         uint32_t *map = context->parent == RAW_NO_PARENT ? &image->header->paths : callees[context->parent];
         if (context->module != RAW_UNSAMPLED)
-            callees[i] = &add_node(image, map, key_of(image, context))->link;
+            callees[i] = &add_node(image, map, key_of(image, context->module, context->address))->link;
     }
     for (const struct raw_value *value = raw->values; value < raw->values + raw->value_count; value++) {
         uint32_t slot = image->slots[value->thread];
@@ -123,10 +132,12 @@ static void add_header(struct image *image, const struct raw *raw)
 
 void raw_write(const struct raw *raw, const char *path)
 {
-    size_t nodes = raw->context_count + raw->value_count + raw->bin_count + raw->busy_count;
+    size_t nodes = raw->context_count + raw->value_count + raw->track_count + raw->busy_count;
     size_t records = 1 + raw->module_count + raw->thread_count;
     struct image image = {
-        .bytes = NEW(char, nodes * sizeof(struct raw_file_node) + records * 2 * RAW_PATH_SIZE),
+        .bytes =
+            NEW(char, nodes * sizeof(struct raw_file_node) +
+                          raw->track_count * sizeof(struct raw_file_track) + records * 2 * RAW_PATH_SIZE),
         .modules = NEW(uint32_t, raw->module_count),
         .slots = NEW(uint32_t, raw->thread_count),
     };
@@ -134,9 +145,8 @@ void raw_write(const struct raw *raw, const char *path)
     add_modules(&image, raw);
     add_threads(&image, raw);
     add_paths(&image, raw);
-    for (const struct raw_bin *bin = raw->bins; bin < raw->bins + raw->bin_count; bin++)
-        add_node(&image, &image.header->bins, RAW_BIN_KEY(bin->start, bin->shift, bin->activity))->time =
-            bin->cpu_time;
+    for (size_t i = 0; i < raw->track_count; i++)
+        add_track(&image, &raw->tracks[i]);
     for (size_t i = 0; i < raw->busy_count; i++)
         add_node(&image, &image.header->busy, raw->busy[i].cores)->time = raw->busy[i].elapsed;
     image.header->allocated = image.size - sizeof *image.header;

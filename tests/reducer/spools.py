@@ -13,6 +13,7 @@ UNSAMPLED, TRUNCATED, ANONYMOUS = 0xFFFFFFFF, 0xFFFFFFFE, 0xFFFFFFFD
 
 # `frames` are (module, address), outermost first.
 Sample = collections.namedtuple("Sample", "thread time frames")
+Track = collections.namedtuple("Track", "thread module activity shift times")
 
 
 def output_of(*command):

@@ -96,17 +96,23 @@ END
 
 @test "a long rank's timeline has few bins of one width, and loses no time" {
     python <<'END'
-first = spools.START >> 30 << 30
-bins = [[first + (i << 24), 24, 0, 5] for i in range(64)] + [[first + (i << 30), 30, i % 2, 7] for i in range(1, 1000)]
-given = rank(0, [Sample(0, 1, [(spools.UNSAMPLED, 0)])], [], start=first, end=first + (1000 << 30), bins=bins,
+first = (spools.START >> 33 << 33) + (5 << 30)
+tracks = [spools.Track(0, 1, 0, 24, [5] * 130), spools.Track(1, 0, 1, 30, list(range(1, 131))),
+          spools.Track(1, spools.ANONYMOUS, 0, 33, [0, 7] * 60)]
+modules = [{"path": "/z/second.so"}, {"path": "/a/first.so"}]
+given = rank(0, [Sample(1, 1, [(0, 8), (1, 8)])], modules, start=first, end=first + (1000 << 30), tracks=tracks,
              busy=[[1, 10], [4, 40], [2, 20]])
 stage("merge", "profile.h5", fold("n0", [given]))
+import collections
+wanted = collections.Counter()
+for track in tracks:
+    path = modules[track.module]["path"] if track.module < 2 else None
+    for i, time in enumerate(track.times):
+        wanted[track.thread, path, track.activity, (first >> track.shift) + i << track.shift >> 33 << 33] += time
+paths = dict(enumerate(row.path for row in tables.read("profile.h5", "modules")))
 found = tables.read("profile.h5", "bins")
-assert {row.shift for row in found} == {33} and all(row.start % 2**33 == 0 for row in found)
-for row in found:
-    assert row.cpu_time == sum(time for start, _, activity, time in bins
-                               if activity == row.activity and start >> 33 == row.start >> 33)
-assert sum(row.cpu_time for row in found) == sum(each[3] for each in bins)
+assert {row.shift for row in found} == {33}
+assert {(row.thread, paths.get(row.module), row.activity, row.start): row.cpu_time for row in found} == +wanted
 assert [(row.cores, row.elapsed) for row in tables.read("profile.h5", "busy")] == [(1, 10), (2, 20), (4, 40)]
 END
 }

@@ -149,7 +149,9 @@ END
     refuses 2 "did you mean '--rank'" profile.h5 --rnak 0
     refuses 2 "--top takes a number" profile.h5 --top -3
     refuses 2 "--threshold takes a percentage" profile.h5 --threshold 200
-    refuses 2 "--module does not apply to the timeline view" profile.h5 --view timeline --module alone
+    refuses 2 "--function does not apply to the timeline view" profile.h5 --view timeline --function leaf
+    refuses 2 "--inclusive does not apply to the cores view" profile.h5 --view cores --module alone --inclusive
+    refuses 2 "--module does not apply to the steps view" profile.h5 --view steps --module alone
     refuses 2 "--threshold applies to the views top-down" profile.h5 --view functions --threshold 5
     refuses 2 "name one results folder"
     refuses 1 "it has rank 0" profile.h5 --rank 5

@@ -167,6 +167,49 @@ assert [(row["cores"], row["time"]) for row in rows("busy.h5", "cores")] == [(0,
 END
 }
 
+@test "the timeline of a thread or a module has its time, when it had it" {
+    cd "$BATS_TEST_TMPDIR"
+    compile threads threads cc -fopenmp
+    OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive profile serial threads serial
+    profile format alone format
+    python <<'END'
+def timeline(what, *options):
+    return [row["compute_time"] + row["openmp_time"] for row in rows(what, "timeline", *options)]
+
+for what, option, value in (("serial", "--thread", 0), ("serial", "--thread", 1), ("format", "--module", "libc")):
+    sampled = [row["exclusive"] for row in rows(what, "functions", option, value) if row["function"] != "<unsampled>"]
+    assert sum(sampled) > 0.2 and near(sum(timeline(what, option, value)), sum(sampled), 1e-6)
+# The second thread starts when the first has worked for half a second.
+early = [row for row in rows("serial", "timeline", "--thread", 1) if row["end"] < 0.45]
+assert early and not any(row["busy_cores"] for row in early), early
+assert "of 1 core" in report("serial", "--view", "timeline", "--thread", 1)
+END
+}
+
+@test "the busy cores of some threads, or of a module" {
+    python <<'END'
+import spools
+width, start = 2**24, spools.START >> 24 << 24
+tracks = [spools.Track(0, 0, 0, 24, [width] * 100), spools.Track(1, 0, 0, 24, [width] * 30),
+          spools.Track(1, 1, 1, 24, [0] * 30 + [width] * 10), spools.Track(1, 1, 2, 24, [0] * 40 + [width] * 5)]
+samples = [spools.Sample(track.thread, sum(track.times), [(track.module, 8)]) for track in tracks]
+samples.append(spools.Sample(2, 20 * width, [(spools.UNSAMPLED, 0)]))
+modules = [spools.module("leaves"), spools.module("/bin/sh")]
+given = spools.rank(0, samples, modules, start=start, end=start + 100 * width, tracks=tracks)
+spools.stage("merge", "tracks.h5", spools.fold("tracks", [given]))
+
+def cores(*options):
+    return {row["cores"]: round(row["time"] * 1e9 / width) for row in rows("tracks.h5", "cores", *options)}
+
+assert cores("--thread", "0-1") == {0: 0, 1: 60, 2: 40}
+assert cores("--thread", 1) == {0: 60, 1: 40}
+assert cores("--module", "leaves") == {0: 0, 1: 70, 2: 30}
+assert cores("--module", "leaves", "--thread", 1) == {0: 70, 1: 30}
+assert cores("--thread", 2) == {0: 80, None: 20}
+assert {row["busy_cores"] for row in rows("tracks.h5", "timeline", "--thread", 2)} == {None}
+END
+}
+
 @test "the call tree for people merges recursion and ends at library calls, but keeps their callbacks" {
     profile "$BATS_TEST_TMPDIR/callback" alone callback
     python "$BATS_TEST_TMPDIR/callback" <<'END'

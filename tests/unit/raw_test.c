@@ -15,6 +15,7 @@ enum { DEPTH = 4, FAN = 4, PATHS = 256, WRITERS = 4, SAMPLES = 5000 };
 
 static _Atomic uint64_t expected[PATHS];
 static uint64_t sample_spacing;
+static bool owns_slot;
 
 static void open_arena(size_t size)
 {
@@ -38,6 +39,7 @@ static void open_arena(size_t size)
     record_init(5000000);
     memset(expected, 0, sizeof expected);
     sample_spacing = 5000000;
+    owns_slot = true;
 }
 
 static size_t used(void)
@@ -54,7 +56,8 @@ static void *write_samples(void *argument)
         unsigned number = (unsigned)rand_r(&seed) % PATHS, weight = 1 + (unsigned)rand_r(&seed) % 9000000;
         for (unsigned depth = 0, rest = number; depth < DEPTH; depth++, rest /= FAN)
             path.frames[depth] = RAW_PATH_KEY(modules_program() / RAW_RECORD_ALIGNMENT, rest % FAN);
-        record_sample(&memo, &arena.header->first_slot, &path, START + sample * sample_spacing, weight);
+        record_sample(&memo, &arena.header->first_slot, owns_slot, &path, START + sample * sample_spacing,
+                      weight);
         expected[number] += weight;
     }
     return NULL;
@@ -91,6 +94,7 @@ static void concurrent_writers_lose_nothing(void **state)
 {
     (void)state;
     open_arena(1 << 22);
+    owns_slot = false;
     pthread_t writers[WRITERS];
     for (size_t i = 0; i < WRITERS; i++)
         pthread_create(&writers[i], NULL, write_samples, (void *)i);
@@ -119,7 +123,7 @@ static void a_full_arena_keeps_the_total(void **state)
     raw_free(raw);
 }
 
-static void a_week_takes_little_more_room_than_a_minute(void **state)
+static void a_week_takes_no_more_room_than_a_minute(void **state)
 {
     (void)state;
     size_t sizes[2];
@@ -129,7 +133,30 @@ static void a_week_takes_little_more_room_than_a_minute(void **state)
         write_samples(NULL);
         sizes[i] = used();
     }
-    assert_in_range(sizes[1], sizes[0] / 2, sizes[0] + (32 << 10));
+    assert_in_range(sizes[1], sizes[0] / 2, sizes[0]);
+}
+
+static void widening_keeps_each_sample_in_its_bin(void **state)
+{
+    (void)state;
+    unsigned seed = 7;
+    for (unsigned shift = RAW_MIN_SHIFT; shift < 50; shift++) {
+        open_arena(1 << 22);
+        uint64_t start = arena.header->start = START + (uint64_t)rand_r(&seed) * 1000003;
+        uint64_t wanted[RAW_BINS] = {0}, last = ((start >> shift) + RAW_BINS - 1) << shift;
+        struct record_memo memo = {0};
+        struct call_path path = {.depth = 1, .frames = {RAW_PATH_KEY(RAW_OWNER_ANONYMOUS, 0)}};
+        for (uint64_t now = start + 1; now <= last;
+             now += now < last ? MIN((now - start) / 8 + 1, last - now) : 1) {
+            record_sample(&memo, &arena.header->first_slot, true, &path, now + 1, 1);
+            wanted[(now >> shift) - (start >> shift)]++;
+        }
+        struct raw *raw = read_back();
+        assert_int_equal(raw->track_count, 1);
+        assert_int_equal(raw->tracks->shift, shift);
+        assert_memory_equal(raw->tracks->cpu_time, wanted, sizeof wanted);
+        raw_free(raw);
+    }
 }
 
 static void damage_is_refused_or_harmless(void **state)
@@ -159,7 +186,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(concurrent_writers_lose_nothing),
         cmocka_unit_test(a_full_arena_keeps_the_total),
-        cmocka_unit_test(a_week_takes_little_more_room_than_a_minute),
+        cmocka_unit_test(a_week_takes_no_more_room_than_a_minute),
+        cmocka_unit_test(widening_keeps_each_sample_in_its_bin),
         cmocka_unit_test(damage_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -121,8 +121,9 @@ static struct profile_details measure(struct profile_rank *rank, struct profile_
     for (uint32_t i = 0; i < shape.bins; i++) {
         uint64_t mpi = 1 + ((UINT64_C(1) << BIN_SHIFT) - 2) * ((i + 40 * rank->rank / shape.ranks) % 30) / 30;
         uint64_t start = START + ((uint64_t)i << BIN_SHIFT);
-        bins[i] = (struct profile_bin){start, (UINT64_C(1) << BIN_SHIFT) - mpi, BIN_SHIFT, ACTIVITY_COMPUTE};
-        bins[shape.bins + i] = (struct profile_bin){start, mpi, BIN_SHIFT, ACTIVITY_MPI};
+        bins[i] = (struct profile_bin){start, (UINT64_C(1) << BIN_SHIFT) - mpi, BIN_SHIFT,
+                                       .activity = ACTIVITY_COMPUTE};
+        bins[shape.bins + i] = (struct profile_bin){start, mpi, BIN_SHIFT, .activity = ACTIVITY_MPI};
     }
     return (struct profile_details){shape.values + 1, 1, 2 * shape.bins, 0, values, &thread, bins, NULL};
 }
