@@ -21,13 +21,14 @@ alone() {
 }
 
 @test "a user who is not root gets a cluster that profiles, and that leaves no process" {
-    local nobody=(setpriv --reuid nobody --regid nogroup --clear-groups) folder
-    "${nobody[@]}" test -x "$PREFIX/bin/rankprof" || skip "other users cannot enter $PREFIX"
+    # Not nobody, whose name Slurm 26.05 keeps for "no user".
+    local user=(setpriv --reuid daemon --regid daemon --clear-groups) folder
+    "${user[@]}" test -x "$PREFIX/bin/rankprof" || skip "other users cannot enter $PREFIX"
     folder=$(mktemp -d /tmp/rankprof-test.XXXXXX)
     install_programs "$folder"
-    chown nobody "$folder"
+    chown daemon "$folder"
     cd "$folder"
-    run alone "${nobody[@]}" sh -ec '"$0" start . $$; "$0" run . me login srun -N2 --profile=hotspots ./work; "$0" stop .' \
+    run alone "${user[@]}" sh -ec '"$0" start . $$; "$0" run . me login srun -N2 --profile=hotspots ./work; "$0" stop .' \
         "$ROOT/scripts/cluster"
     mv "$folder" "$BATS_TEST_TMPDIR/cluster"
     contains "$output" Verdict "left:."

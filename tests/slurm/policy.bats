@@ -37,9 +37,11 @@ forget_records() { rm -rf "$CLUSTER/home/archive"; }
     policy 'max_rate = 50' 'rule "p" { partitions = {main} accounts = {guests} allow = false }'
     run ! alice srun -A guests --profile=hotspots touch started
     contains "$output" "rule 'p'"
-    run ! alice salloc --exclusive env SLURM_SPANK_RANKPROF=rate=5000 RANKPROF_CONFIG=/dev/null srun touch started
-    contains "$output" "at most rate=50"
     [[ ! -e started ]]
+    # This passes for the job's own profile, so the step runs on, but unmeasured.
+    run -0 alice salloc --exclusive env SLURM_SPANK_RANKPROF=rate=5000 RANKPROF_CONFIG=/dev/null srun sh -c 'echo "[$LD_PRELOAD]"'
+    contains "$output" "at most rate=50" "[]"
+    [[ -z $(ls -A) ]]
     alice env RANKPROF_RATE=5000 RANKPROF_CONFIG=/dev/null srun --profile=out=results work
     same "$(digest results ranks/rate)" 50
 }
