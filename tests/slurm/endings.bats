@@ -101,19 +101,6 @@ with_hung_storage() {
     spool_is_empty
 }
 
-@test "Slurm's own limit on epilogues is kept to, srun says what to run, and the next job finishes the work" {
-    cp "$CLUSTER/etc/slurm.conf" .
-    echo PrologEpilogTimeout=6 >>"$CLUSTER/etc/slurm.conf"
-    reconfigure
-    run -0 with_hung_storage alice srun -w n1 --profile=out=results work
-    cp slurm.conf "$CLUSTER/etc"
-    reconfigure
-    contains "$output" "rankprof reduce $HERE/results"
-    bob srun -D / -w n1 true
-    drain_queue
-    has_steps results "0 work: 0@n1"
-}
-
 @test "reduce keeps apart the steps that named different folders" {
     policy "epilogue_deadline = 2s"
     with_hung_storage batch -w n1 --exclusive --wrap 'srun --profile=out=first work; srun --profile=out=second work'
@@ -165,6 +152,20 @@ with_hung_storage() {
     eventually grep -q "^More" slurm-1.out
     has_steps results "batch dash: 0@n3" "0 work: 0@n3"
     contains "$(<slurm-1.out)" "DUE TO TIME LIMIT" "time limit" work_of_rank_0
+}
+
+# After the time limit, since reconfiguring Slurm 26.05 starts its 30 s anew.
+@test "Slurm's own limit on epilogues is kept to, srun says what to run, and the next job finishes the work" {
+    cp "$CLUSTER/etc/slurm.conf" .
+    echo PrologEpilogTimeout=6 >>"$CLUSTER/etc/slurm.conf"
+    reconfigure
+    run -0 with_hung_storage alice srun -w n1 --profile=out=results work
+    cp slurm.conf "$CLUSTER/etc"
+    reconfigure
+    contains "$output" "rankprof reduce $HERE/results"
+    bob srun -D / -w n1 true
+    drain_queue
+    has_steps results "0 work: 0@n1"
 }
 
 @test "an epilogue that cannot reach the controller still reports" {
