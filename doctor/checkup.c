@@ -8,8 +8,8 @@
 
 #include "common/files.h"
 #include "common/printable.h"
-#include "common/process.h"
 #include "common/util.h"
+#include "job/scheduler.h"
 
 static const char *const grade_names[] = {"ok", "warning", "FAULT"};
 
@@ -85,7 +85,7 @@ int checkup_run(struct pool *pool, const char *const *argv, unsigned seconds, ch
 {
     struct process_output output;
     struct error error = {""};
-    int status = process_run(argv, NULL, process_deadline_in(seconds), &output, &error);
+    int status = scheduler_run(argv, seconds, &output, &error);
     if (status == 0)
         *said = pool_printf(pool, "%s", output.out);
     else

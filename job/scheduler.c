@@ -25,8 +25,8 @@ static bool steers_slurm(const char *variable)
     return false;
 }
 
-static int run_slurm(const char *const *argv, uint64_t seconds, struct process_output *output,
-                     struct error *error)
+int scheduler_run(const char *const *argv, uint64_t seconds, struct process_output *output,
+                  struct error *error)
 {
     size_t count = 0;
     while (environ[count])
@@ -42,6 +42,13 @@ static int run_slurm(const char *const *argv, uint64_t seconds, struct process_o
             environment[kept++] = environ[i];
     int status = process_run(argv, environment, process_deadline_in(seconds), output, error);
     free(environment);
+    return status;
+}
+
+static int run_slurm(const char *const *argv, uint64_t seconds, struct process_output *output,
+                     struct error *error)
+{
+    int status = scheduler_run(argv, seconds, output, error);
     if (status > 0)
         error_set(error, "%.*s", (int)strcspn(output->err, "\n"),
                   output->err[0] ? output->err : "Slurm refused");

@@ -2,6 +2,7 @@
  * A job is given by its label. */
 #pragma once
 
+#include "common/process.h"
 #include "job/job.h"
 
 enum job_state {
@@ -34,6 +35,10 @@ struct scheduler {
 };
 
 extern const struct scheduler slurm_scheduler;
+
+/* As process_run, but without the variables that Slurm's commands would take for options. */
+int scheduler_run(const char *const *argv, uint64_t seconds, struct process_output *output,
+                  struct error *error);
 
 /* Of a Slurm job. */
 enum job_state scheduler_state(const char *label);

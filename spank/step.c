@@ -56,11 +56,12 @@ static char **step_command(spank_t spank)
     return count > 0 && words && words[0] ? words : none;
 }
 
-/* `rankprof report` and `rankprof reduce` reach the nodes by running this. */
+/* `rankprof report`, `reduce` and `doctor` reach the nodes by running these. */
 static bool is_our_own_step(spank_t spank)
 {
     char **command = step_command(spank);
-    return strcmp(command[0], RANKPROF_PATH) == 0 && command[1] && strcmp(command[1], "job") == 0;
+    return strcmp(command[0], RANKPROF_PATH) == 0 && command[1] &&
+           (strcmp(command[1], "job") == 0 || strcmp(command[1], "doctor") == 0);
 }
 
 /* The user's own `rankprof run` has started this srun. */

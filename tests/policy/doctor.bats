@@ -25,6 +25,14 @@ mend() { root_on "$1" sh -c "$(grep -m1 -oP '(to mend|run): \Kch(mod|own) .*' <<
     contains "$output" "no node 'n9'"
 }
 
+@test "doctor: reaches all nodes from inside a job, and a default profile keeps no record of it" {
+    policy "archive = \"$HERE/archive\"" 'default = "summary"'
+    run -0 alice salloc -w n1 env SINFO_PARTITION=packed rankprof doctor --nodes all
+    contains "$output" "On 2 nodes:" "0 faults"
+    drain_queue
+    [[ ! -e archive ]]
+}
+
 @test "doctor: the policy" {
     policy '' 'spol = "/x"'
     finds login 1 "rankprof.conf:2: unknown key 'spol'; did you mean 'spool'" "to mend: correct that"
