@@ -1,5 +1,6 @@
 #include "spank/output.h"
 
+#include <dlfcn.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,18 @@ static void print_user(FILE *out, uid_t uid)
     struct passwd entry, *found = NULL;
     getpwuid_r(uid, &entry, buffer, sizeof buffer, &found);
     fputs(found ? found->pw_name : "nobody", out);
+}
+
+/* A release that has more symbols, such as %S, also has a call that expands them. */
+static void print_other_symbol(FILE *out, char symbol, const job_info_t *job)
+{
+    char *(*expand_fields)(char *, const job_info_t *) = dlsym(RTLD_DEFAULT, "slurm_expand_job_stdio_fields");
+    void (*release)(void **) = dlsym(RTLD_DEFAULT, "slurm_xfree");
+    char path[] = {'/', '%', symbol, '\0'};
+    char *expanded = expand_fields && release ? expand_fields(path, job) : NULL;
+    fputs((expanded ? expanded : path) + 1, out);
+    if (expanded)
+        release((void **)&expanded);
 }
 
 /* As sbatch's manual gives them, for the batch step. */
@@ -55,7 +68,7 @@ static void print_symbol(FILE *out, char symbol, int width, const job_info_t *jo
         fputc('%', out);
         break;
     default:
-        fprintf(out, "%%%c", symbol);
+        print_other_symbol(out, symbol, job);
     }
 }
 

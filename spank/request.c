@@ -100,12 +100,19 @@ uint32_t request_array_size(void)
     return size < UINT32_MAX ? (uint32_t)size : UINT32_MAX;
 }
 
+/* "topo" keeps other jobs off a whole switch, which plain --exclusive would undo. */
+static bool is_exclusive_already(void)
+{
+    char sharing[32];
+    return request_get("exclusive", sharing, sizeof sharing) &&
+           (strcmp(sharing, "exclusive") == 0 || strcmp(sharing, "allocation") == 0 ||
+            strcmp(sharing, "topo") == 0);
+}
+
 bool request_whole_nodes(void)
 {
     struct parser parser;
-    char sharing[32];
-    if (!find_parser(&parser) ||
-        (request_get("exclusive", sharing, sizeof sharing) && strcmp(sharing, "exclusive") == 0))
+    if (!find_parser(&parser) || is_exclusive_already())
         return false;
     /* For srun --exclusive also means --exact, which would take cores from the step. */
     bool exact = parser.is_set(parser.options, "exact");

@@ -34,6 +34,11 @@ END
     same "$(digest "rankprof-$JOB" job/ending)" completed
 }
 
+@test "the summary finds the job's output, whatever symbols name it" {
+    batch -J name -o '%x-%4j-%u-%N-%s-%S-%%.out' --profile=hotspots --wrap work
+    contains "$(cat name-*.out)" Verdict
+}
+
 @test "rank= and node= select by true rank under both mpiruns" {
     local both='mpirun.openmpi work-openmpi; mpirun.mpich work-mpich'
     submit -N2 --ntasks-per-node=2 --profile=rank=1,3,out=by-rank --wrap "$both"
@@ -83,6 +88,13 @@ END
     run -0 --separate-stderr alice srun -n1 --oversubscribe --profile=hotspots sh -c 'echo "$SLURM_JOB_CPUS_PER_NODE $SLURM_CPUS_ON_NODE"'
     same "$output" "4 4"
     same "$(digest rankprof-* job/requested_cores) of $(digest rankprof-* job/allocated_cores)" "1 of 4"
+}
+
+@test "a job that asks for more than whole nodes keeps that" {
+    run alice sbatch --test-only --exclusive=topo --wrap true
+    ((status == 0)) || skip "this release of Slurm has no --exclusive=topo"
+    submit --hold --exclusive=topo --profile=hotspots --wrap true
+    contains "$(alice scontrol show job "$JOB")" =TOPO
 }
 
 @test "a step that would share a node is refused on all its nodes, with the way out" {
