@@ -110,6 +110,20 @@ static bool is_listed(const struct beginning *beginning)
     return !step->script || (rankset_contains(decision->spec.ranks, 0) && selects_node(beginning));
 }
 
+/* Only a warning, since a task may be a script whose mpirun starts more ranks. */
+static void check_ranks(const struct job_context *context, const struct beginning *beginning)
+{
+    const struct job_step *step = beginning->step;
+    const char *ranks = beginning->decision->spec.ranks;
+    if (spans_job(step) || step->inherits || step->node_index || !step->size)
+        return;
+    for (uint32_t rank = 0; rank < step->size; rank++)
+        if (rankset_contains(ranks, rank))
+            return;
+    context->say("rank=%s selects none of this step's tasks: ranks count from 0, and its last is %u", ranks,
+                 step->size - 1);
+}
+
 static int instruct_tasks(const struct job_context *context, int fd, const struct beginning *beginning,
                           struct error *error)
 {
@@ -168,6 +182,7 @@ static int begin_as_user(const struct job_context *context, void *argument, stru
     int fd = open(beginning->private, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return error_errno(error, "cannot open %s", beginning->private);
+    check_ranks(context, beginning);
     int result = prepare_private(context, fd, beginning, error);
     close(fd);
     return result;

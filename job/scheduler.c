@@ -164,6 +164,8 @@ static int snapshot(const struct job_context *context, const char *label, char f
     char *rest = output.out;
     for (char *line; result == 0 && (line = strsep(&rest, "\n")) && *line;) {
         const char *id = strsep(&line, " "), *nodes = strsep(&line, " ");
+        if (line && strcmp(line, "SUSPENDED") == 0)
+            result = error_set(error, "it is suspended");
         if (!line || strcmp(line, "RUNNING") != 0)
             continue;
         const char *placement[] = {"--jobid", id,          "--nodes", nodes,         "--ntasks",

@@ -162,6 +162,9 @@ static void admit(spank_t spank, bool first)
         send(spank, ENV_WIDENED, WIDENED_NAME, "1");
     if (first && decision.message.text[0] && (widened || !decision.whole_nodes))
         slurm_info("rankprof: %s", printable(decision.message.text));
+    char set[32];
+    if (first && client.asked && request_get("no-shell", set, sizeof set))
+        slurm_info("rankprof: with --no-shell no step inherits the profile, so give it to each srun too");
 }
 
 void client_options_read(spank_t spank)

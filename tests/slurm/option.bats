@@ -119,6 +119,13 @@ END
     [[ -z $(ls -A) ]]
 }
 
+@test "a profile that would measure nothing is pointed out at the start" {
+    run -0 alice srun -N2 -n4 --profile=quiet,rank=4 true
+    (($(grep -c "rank=4 selects none of this step's tasks.*its last is 3" <<<"$output") == 1))
+    run -0 alice salloc --no-shell --profile=hotspots
+    contains "$output" "give it to each srun"
+}
+
 @test "a results folder that cannot be written is refused at submission" {
     mkdir -m 755 roots
     run ! alice sbatch --profile=out=roots/results --wrap 'touch started'

@@ -118,6 +118,14 @@ END
     contains "$(<"slurm-$JOB.out")" later_work completed
 }
 
+@test "rankprof report says why it cannot show a suspended job" {
+    submit --profile=hotspots --wrap 'work wait'
+    ready 1
+    root_on login scontrol suspend "$JOB"
+    run -1 alice rankprof report "$JOB"
+    contains "$output" "it is suspended"
+}
+
 @test "rankprof run inside a job takes the place of the job's profile" {
     batch -N2 --ntasks-per-node=1 --profile=hotspots --wrap 'rankprof run -o outside srun work; srun rankprof run -o inside work'
     has_steps outside "srun-1 work: 0@n1 1@n2"
