@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 #include <stdio.h>
@@ -153,11 +154,12 @@ int controller_describe_node(const char *cores, struct facts *facts, struct erro
     return 0;
 }
 
+/* A step that could not be launched has one of Slurm's error numbers in place of a wait status. */
 static void describe_failure(uint32_t status, char ending[FACT_SIZE])
 {
-    if (status != NO_VAL && WIFSIGNALED(status))
+    if (status <= UINT8_MAX && WIFSIGNALED(status) && WTERMSIG(status) < NSIG)
         snprintf(ending, FACT_SIZE, "signal %d", (int)WTERMSIG(status));
-    else if (status != NO_VAL && WEXITSTATUS(status))
+    else if (status <= UINT16_MAX && WIFEXITED(status) && WEXITSTATUS(status))
         snprintf(ending, FACT_SIZE, "exit status %d", (int)WEXITSTATUS(status));
 }
 
