@@ -2,7 +2,7 @@
 
 usage: collector.py BUILD [sample] [start] [memory] [lammps] [cold]
 
-Tools take turns within each round, and a figure is the median of the rounds unless a comment says otherwise."""
+Tools take turns within each round. A figure is the median of the rounds, except the slowdown of LAMMPS."""
 import contextlib
 import ctypes.util
 import os
