@@ -83,6 +83,13 @@ END
     finds asleep blocked
 }
 
+@test "crowded: not with a core to itself" {
+    profile alone taskset -c "$(first_cpu)" alone long
+    python <<<'answer = summary("alone"); print(answer["elapsed"] - answer["cpu_time"] < 0.5)' | grep -q True ||
+        skip "the machine is busy"
+    [[ $(rankprof report alone --view findings --format json) == "[]" ]]
+}
+
 @test "crowded: other processes on its core" {
     local hogs=() cpu
     cpu=$(first_cpu)
