@@ -29,6 +29,7 @@ def pbs_program(name: str) -> str:
 def ask(name: str, *arguments: str) -> str:
     done = subprocess.run([pbs_program(name), *arguments], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE, encoding="utf-8", errors="replace")
-    if done.returncode:
+    # qmgr lists no hooks, and succeeds, for one who may not see them.
+    if done.returncode or "is unauthorized" in done.stderr:
         raise Failure(" ".join(done.stderr.split()) or f"{name} ended with status {done.returncode}")
     return done.stdout

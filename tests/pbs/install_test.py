@@ -46,6 +46,13 @@ class Install(unittest.TestCase):
         self.succeed("uninstall")
         self.assertEqual(self.site.state(), before)
 
+    def test_one_who_may_not_see_the_hooks_is_not_told_that_they_are_gone(self):
+        self.site.save({**installed_state(), "unauthorized": True})
+        for arguments in (["uninstall"], ["install", "--dry-run"]):
+            done = self.site.administer(*arguments)
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+            self.assertIn("unauthorized", done.stderr)
+
     def test_uninstalling_waits_for_queued_jobs(self):
         self.site.save({**installed_state(), "busy": ["profile"]})
         self.assertIn("still hold profile", self.succeed("uninstall"))

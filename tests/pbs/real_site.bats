@@ -47,6 +47,7 @@ accounting_record() { grep -h ";E;$JOB;" "$PBS_HOME"/server_priv/accounting/*; }
 @test "real PBS: installing again changes nothing" {
     local before
     before=$(qmgr -c 'print hook' && qmgr -c 'list resource')
+    run -1 as_user rankprof-pbs uninstall
     install_hooks
     [[ $(qmgr -c 'print hook' && qmgr -c 'list resource') == "$before" ]]
     rankprof doctor
