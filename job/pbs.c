@@ -88,25 +88,47 @@ static char *nodes_of(struct facts *facts)
     return nodes;
 }
 
+/* An array whose out= folder was taken has one of its own inside. */
+static bool find_element(struct facts *facts)
+{
+    char element[PATH_MAX], array[PATH_MAX];
+    struct error ignored;
+    SET_TEXT(element, basename(facts->results));
+    for (unsigned number = 2; number < FOLDER_CANDIDATES; number++) {
+        if (folder_candidate(facts->array_folder, facts->array_id, number, array, &ignored) < 0 ||
+            access(array, F_OK) < 0 || path_format(facts->results, &ignored, "%s/%s", array, element) < 0)
+            break;
+        if (folder_find(facts))
+            return true;
+    }
+    return false;
+}
+
 /* A task in a job has no way back to the login host, so the folder is worked out as the nodes did. With no
  * scheduler named in the facts, a claim is taken for the job's by its label alone. */
-static void find_results(const struct job_context *context, const char *label, char folder[PATH_MAX])
+static int find_results(const struct job_context *context, const char *label, char folder[PATH_MAX],
+                        struct error *error)
 {
     struct facts facts = {.uid = getuid()};
     struct spec spec;
-    struct error ignored;
     SET_TEXT(facts.label, label);
     query(&facts, NULL);
-    if (facts.profile[0] && spec_parse(&spec, facts.profile, NULL, &ignored) == 0 &&
-        folder_plan(context->policy, &spec, &facts, &ignored) == 0 && folder_find(&facts))
-        snprintf(folder, PATH_MAX, "%s", facts.results);
+    if (!facts.profile[0] || spec_parse(&spec, facts.profile, NULL, error) < 0 || spec.off)
+        return 0;
+    if (folder_plan(context->policy, &spec, &facts, error) < 0)
+        return -1;
+    if (!folder_find(&facts) && !(facts.array_folder[0] && find_element(&facts)))
+        return error_set(error, "it asked for a profile, but its results were not found; name their folder");
+    snprintf(folder, PATH_MAX, "%s", facts.results);
+    return 0;
 }
 
 static int snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
                     struct error *error)
 {
-    if (!folder[0])
-        find_results(context, label, folder);
+    bool known = folder[0];
+    if (!known && find_results(context, label, folder, error) < 0)
+        return -1;
     if (!folder[0])
         return 0;
     const char *argv[] = {
@@ -115,7 +137,11 @@ static int snapshot(const struct job_context *context, const char *label, char f
     struct process_output output;
     int result = run_adapter(argv, SPAWN_SECONDS, &output, error);
     process_output_free(&output);
-    return result;
+    if (result == 0 || known)
+        return result;
+    /* The folder that was found may hold what the job has handed in by itself. */
+    context->say("cannot reach the nodes of job %s: %s", label, error->text);
+    return 0;
 }
 
 /* Returns them joined by commas. One node that is down would keep the whole job from starting. */

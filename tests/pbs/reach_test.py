@@ -10,8 +10,8 @@ from site_double import Site
 
 
 class LoginHost(mom_test.TwoMoms):
-    def start(self, **attributes):
-        job = self.job(mom_test.ASKED, **attributes)
+    def start(self, profile=mom_test.ASKED["profile"], **attributes):
+        job = self.job({**mom_test.ASKED, "profile": profile}, **attributes)
         subprocess.run(["/bin/sh", "-c", mom_test.WORK], env=self.begin(job), check=True)
         return job
 
@@ -44,6 +44,20 @@ class LoginHost(mom_test.TwoMoms):
         (self.folder / "qstat").write_text("Job Id: 7.server\n    job_state = R\n")
         self.assertEqual(self.as_user("report", "7").stderr, "rankprof: job 7 is not being profiled\n")
         self.assertFalse((self.folder / "qsub").exists())
+
+    def test_a_running_element_is_found_where_its_out_leads(self):
+        profile = "rate=1000,out=all"
+        self.run_alone({**mom_test.ASKED, "profile": profile}, "true", id=f"{self.number}0[1].server")
+        label = f"{self.number}[1]"
+        (self.folder / "qstat").write_text(
+            f"Job Id: {label}.server\n    job_state = R\n    Resource_List.profile = {profile}\n"
+            "    Variable_List = PBS_O_WORKDIR=" + str(self.work).replace(",", "\\,") + "\n")
+        self.assertIn("its results were not found", self.as_user("report", label).stderr)
+        self.start(profile, id=label + ".server")
+        self.assertEqual(self.as_user("job", "publish", label + ".server").returncode, 0)
+        done = self.as_user("report", label)
+        self.assertIn(f"job {label} (sim)", done.stdout)
+        self.assertIn("cannot start a task in an array's element", done.stderr)
 
     def test_the_spawned_task_itself_starts_none_on_a_sister(self):
         (self.folder / "pbs_python").symlink_to(sys.executable)
