@@ -6,12 +6,14 @@ skip the site's later hooks, so none leaves this file.
 import contextlib
 import os
 import re
+import shlex
 import time
 from typing import Any, Callable, Dict
 
 import pbs
 
-from mom_job import append_as_user, ending_of, job_facts, mom_path, set_variable, stream_file, variable
+from mom_job import append_as_user, ending_of, job_facts, mom_path, results_folder
+from mom_job import set_variable, stream_file, variable
 from shared import EXIT_REFUSED, SETTINGS, Refusal, admit, as_bytes, log, log_fault, rankprof, text
 from site_epilogue import run_site_epilogue
 
@@ -22,7 +24,7 @@ RUNNING_JOBS = "/run/rankprof"
 START = "RANKPROF_START"
 NOTICE = "RANKPROF_NOTICE"
 USERS_OWN = ("RANKPROF_PROFILE", "RANKPROF_CONFIG")
-WHERE_TO_LOOK = "rankprof: for the report, now or later, run on the login host: rankprof report {label}"
+WHERE_TO_LOOK = "rankprof: for the report, now or later, run on the login host: rankprof report {what}"
 LOST_RANKS = ("rankprof: Ranks that ssh starts are outside the job and cannot be measured. With Open MPI, "
               "add --mca plm_rsh_agent {agent} to mpirun.\n")
 
@@ -61,7 +63,8 @@ def leave_notice(job: Any, profile: str, facts: Dict[str, Any], messages: str) -
     spool = variable(job, "RANKPROF_SPOOL")
     if job.interactive and spool:
         # Its terminal is not open yet, and is gone before the epilogue, so the collector shows this.
-        lines.append(WHERE_TO_LOOK.format(label=facts["label"]))
+        # The job's id would lead to the folder only for as long as PBS remembers the job.
+        lines.append(WHERE_TO_LOOK.format(what=shlex.quote(results_folder(job, spool) or facts["label"])))
         append_as_user(job, spool + "/greeting", as_bytes(["\n".join(lines) + "\n"])[0], create=True)
         set_variable(job, "RANKPROF_GREETING", "1")
     elif lines:

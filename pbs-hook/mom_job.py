@@ -8,9 +8,9 @@ from typing import Any, Dict, List, Tuple
 
 import pbs
 
-from shared import account_of, as_bytes, log_fault, text
+from shared import account_of, array_size, as_bytes, log_fault, text
 
-WRITE_SECONDS = 5
+COPY_SECONDS = 5
 # Exit statuses of PBS's own.
 ENDINGS = {-11: "requeued", -24: "CPU limit", -25: "CPU limit", -26: "memory limit", -27: "memory limit",
            -28: "CPU time limit", -29: "time limit"}
@@ -104,6 +104,19 @@ def label_facts(job: Any) -> Dict[str, Any]:
     return {"id": text(job.id), "label": label, "array_id": array_id, "array_index": array_index}
 
 
+def array_facts(job: Any) -> Dict[str, int]:
+    """Only the server knows them. The time tells an array from an earlier one that had its id."""
+    array_id, is_element = re.subn(r"\[\d+\]", "[]", text(job.id))
+    try:
+        array = pbs.server().job(array_id) if is_element else None
+        if array is not None:
+            size = array_size(text(array.array_indices_submitted))
+            return {"submitted": int(array.ctime), "array_size": size}
+    except Exception:
+        log_fault()
+    return {}
+
+
 def node_facts(event: Any, asked: bool) -> Dict[str, Any]:
     """Jobs that do not ask are many, and cost the server no request."""
     job, host = event.job, own_host(event)
@@ -134,6 +147,7 @@ def job_facts(event: Any, asked: bool) -> Dict[str, Any]:
         "scheduler": "pbs", "uid": uid, "gid": gid, "name": text(job.Job_Name), "account": account_of(job),
         "partition": text(job.queue), "work_dir": variable(job, "PBS_O_WORKDIR") or pwd.getpwuid(uid).pw_dir,
         "attempt": max(int(job.run_version or 1) - 1, 0), **label_facts(job), **node_facts(event, asked),
+        **(array_facts(job) if asked else {}),
     }
 
 
@@ -153,10 +167,8 @@ def stream_file(job: Any, stream: str) -> str:
     return text(job.stdout_file() if to_output else job.stderr_file())
 
 
-def append_as_user(job: Any, path: str, content: bytes, create: bool = False) -> None:
-    """The path may lie in the user's folders, so root does not open it."""
-    if not path or not content:
-        return
+def copy_as_user(job: Any, operands: List[str], content: bytes = b"") -> bytes:
+    """Runs dd. Its files may lie in the user's folders, so root does not open them."""
     uid, gid = identity(job)
     groups = os.getgrouplist(text(job.euser), gid)
 
@@ -167,11 +179,24 @@ def append_as_user(job: Any, path: str, content: bytes, create: bool = False) ->
             os.setgid(gid)
             os.setuid(uid)
 
-    command = ["/bin/dd", "of=" + path, "oflag=append,nonblock", "status=none",
-               "conv=notrunc" if create else "conv=notrunc,nocreat"]
-    writer = subprocess.Popen(as_bytes(command), stdin=subprocess.PIPE, stdout=subprocess.DEVNULL,
-                              stderr=subprocess.DEVNULL, preexec_fn=become_user, cwd="/")
+    copier = subprocess.Popen(as_bytes(["/bin/dd", "status=none", *operands]), stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, preexec_fn=become_user,
+                              cwd="/")
     try:
-        writer.communicate(content, timeout=WRITE_SECONDS)
+        return copier.communicate(content, timeout=COPY_SECONDS)[0]
     except subprocess.TimeoutExpired:
-        writer.kill()
+        copier.kill()
+        return b""
+
+
+def append_as_user(job: Any, path: str, content: bytes, create: bool = False) -> None:
+    if path and content:
+        copy_as_user(job, ["of=" + path, "oflag=append,nonblock",
+                           "conv=notrunc" if create else "conv=notrunc,nocreat"], content)
+
+
+def results_folder(job: Any, spool: str) -> str:
+    """The one that `rankprof job begin` has chosen, or ""."""
+    facts = copy_as_user(job, [f"if={spool}/facts", "iflag=nonblock", "bs=64k", "count=1"])
+    items = facts.decode("utf-8", "surrogateescape").split("\0")
+    return next((item.partition("=")[2] for item in items if item.startswith("results=")), "")

@@ -8,7 +8,7 @@ from typing import Any, Dict, Optional
 
 import pbs
 
-from shared import SETTINGS, Refusal, account_of, admit, log_fault, text
+from shared import SETTINGS, Refusal, account_of, admit, array_size, log_fault, text
 
 # Holds "place=..." or "nodes=..." as the user had it, for when qalter takes the profile away.
 UNRESERVED = "rankprof_unreserved"
@@ -49,12 +49,6 @@ class Request:
         holders = [holder for holder in (self.queue(), pbs.server()) if holder is not None]
         lists = [each.resources_default for each in holders] + [each.resources_max for each in holders]
         return {name: next(filter(None, (text(each[name]) for each in lists)), "") for name in names}
-
-
-def array_size(indices: str) -> int:
-    ranges = re.findall(r"(\d+)(?:-(\d+)(?::(\d+))?)?", indices.partition("%")[0])
-    return sum(len(range(int(first), int(last or first) + 1, int(step or 1) or 1))
-               for first, last, step in ranges)
 
 
 def submission_facts(request: Request) -> Dict[str, Optional[str]]:
@@ -132,6 +126,17 @@ def reserve_at_alteration(request: Request) -> None:
         reserve_by_place(request, request.value("place"))
 
 
+def check_reservation(request: Request) -> None:
+    """PBS refuses a job that is more exclusive than its reservation, for a place that the user never gave."""
+    queue = text(request.old.queue)
+    reservation = pbs.server().resv(queue) if re.fullmatch(r"[RSM]\d+", queue) else None
+    place = text(reservation.Resource_List["place"]) if reservation is not None else ""
+    needed = "excl" if request.value("nodes") and not request.gives("select") else "exclhost"
+    if place and needed not in place:
+        raise Refusal(f"rankprof: a profiled job gets whole nodes, and reservation {queue} does not hold its "
+                      f"nodes whole; make one with pbs_rsub -l place=exclhost")
+
+
 def release(request: Request) -> None:
     name, _, value = text(request.old.Resource_List[UNRESERVED]).partition("=")
     if not request.altering or name not in ("place", "nodes"):
@@ -162,7 +167,9 @@ def handle(request: Request) -> None:
     request.resources["profile"] = decision["profile"]
     if decision["whole_nodes"] != "1":
         release(request)
-    elif request.altering:
+        return
+    check_reservation(request)
+    if request.altering:
         reserve_at_alteration(request)
     else:
         reserve_at_submission(request)

@@ -3,6 +3,7 @@
 PBS takes a hook as one file, so rankprof-pbs joins this file to each hook's own and fills in SETTINGS.
 Hooks run on the Python that PBS was built with, which may be 3.6, and in the C locale.
 """
+import re
 import subprocess
 import traceback
 from typing import Any, Dict, List, NamedTuple, Optional
@@ -70,3 +71,9 @@ def account_of(job: Any) -> str:
     """Sites charge by -P or by -A."""
     project = text(job.project)
     return project if project not in ("", "_pbs_project_default") else text(job.Account_Name)
+
+
+def array_size(indices: str) -> int:
+    ranges = re.findall(r"(\d+)(?:-(\d+)(?::(\d+))?)?", indices.partition("%")[0])
+    return sum(len(range(int(first), int(last or first) + 1, int(step or 1) or 1))
+               for first, last, step in ranges)

@@ -1,6 +1,7 @@
 import csv
 import os
 import pty
+import shlex
 import subprocess
 import unittest
 
@@ -114,8 +115,17 @@ class Moms(TwoMoms):
         self.assertIn("whole nodes", self.out.read_text())
         self.assertEqual(self.err.read_text(), "")
 
+    def test_arrays_that_name_one_folder_do_not_mix_even_with_one_id(self):
+        first, second = self.number, self.number + "0"
+        for number, submitted, index in ((first, 100, 1), (second, 100, 1), (first, 200, 2), (first, 100, 3)):
+            self.server.jobs[f"{number}[].server"] = pbs.Job(ctime=submitted, array_indices_submitted="1-3")
+            self.run_alone({**ASKED, "profile": "out=all"}, "true", id=f"{number}[{index}].server")
+        found = {str(path.parent.relative_to(self.work)) for path in self.work.rglob("profile.h5")}
+        self.assertEqual(found, {"all/1", "all/3", f"all/rankprof-{second}/1", f"all/rankprof-{first}/2"})
+
     def test_an_interactive_job_is_greeted_once_on_its_terminal(self):
-        job = self.job(ASKED, exec_host2="n1/0*2", exec_vnode="(n1:ncpus=2)", interactive=1)
+        job = self.job({**ASKED, "profile": "out=mine"}, exec_host2="n1/0*2", exec_vnode="(n1:ncpus=2)",
+                       interactive=1)
         environment = self.begin(job)
         unseen = subprocess.run(["/bin/true"], env=environment, capture_output=True)
         screen, terminal = pty.openpty()
@@ -125,10 +135,12 @@ class Moms(TwoMoms):
             while not shown.endswith(b"end\r\n"):
                 shown += screen.read(4096)
         self.end(job)
-        self.assertRegex(shown.decode(), "^rankprof: a profiled job gets whole nodes.*\n"
-                                         f".*host: rankprof report {self.number}\r\nend\r\n$")
+        notice, advice, rest = shown.decode().splitlines()
+        self.assertRegex(notice, "^rankprof: a profiled job gets whole nodes")
+        self.assertEqual(shlex.split(advice.partition("host: ")[2]) + [rest],
+                         ["rankprof", "report", str(self.work / "mine"), "end"])
         self.assertEqual((unseen.stderr, self.err.read_text()), (b"", ""))
-        self.assertTrue((self.work / f"rankprof-{self.number}/report.txt").exists())
+        self.assertTrue((self.work / "mine/report.txt").exists())
 
     def test_the_default_leaves_a_record_and_nothing_else(self):
         self.policy = f'archive = "{self.folder}/archive" default = "rate=1000"'

@@ -127,10 +127,10 @@ needs_ssh() {
     needs_ssh
     # Over TCP, MPICH 4.0 now and then hangs in MPI_Finalize, profiled or not.
     local launch='UCX_TLS=self,tcp timeout 30 mpirun.mpich -f "$PBS_NODEFILE" -n 4 ./app 2'
-    run_job "$launch" -l select=2:ncpus=2:mpiprocs=2 -l profile=hotspots
+    run_job "$launch" -l select=2:ncpus=2:mpiprocs=2,place=scatter -l profile=hotspots
     [[ $(of_ranks rank) == "0 1 2 3" ]]
     is_on_two_hosts
-    run_job "$launch" -l select=2:ncpus=2:mpiprocs=2 -l profile=hotspots:rank=3
+    run_job "$launch" -l select=2:ncpus=2:mpiprocs=2,place=scatter -l profile=hotspots:rank=3
     [[ $(of_ranks rank) == 3 ]]
     run ! grep -e 'left no data' -e ssh err
 }
@@ -160,6 +160,31 @@ needs_ssh() {
     [[ $(of_ranks rank) == 0 ]]
 }
 
+@test "real PBS: two arrays that name one folder do not mix, and one that is deleted is reported" {
+    run_job "$BUSY" -J 1-2 -l profile=out=all
+    local first=${JOB%%[*}
+    [[ $(readlink all/.rankprof-array) == [1-9]*" $first" ]]
+    submit "$BUSY"'; rankprof job publish "$PBS_JOBID"; touch "published$PBS_ARRAY_INDEX"; sleep 100' -J 1-2 -l profile=out=all
+    await test -e published1 -a -e published2
+    as_user rankprof report "${JOB/[]/[2]}" | grep -F "job ${JOB%%[*}[2] "
+    as_user qdel "$JOB"
+    await test -e "all/$RESULTS/1/report.txt" -a -e "all/$RESULTS/2/report.txt"
+    finish
+    grep -F "job ${first}[2] " all/2/report.txt
+    grep -F "job ${JOB%%[*}[2] " "all/$RESULTS/2/report.txt"
+}
+
+@test "real PBS: a reservation takes a profiled job if it holds whole nodes" {
+    local place reservation said=()
+    for place in free exclhost; do
+        reservation=$(as_user pbs_rsub -I 20 -R "$(date -d '1 hour' +%m%d%H%M)" -D 60 -l select=1,place=$place)
+        run submit "#" -q "${reservation%%.*}" -l profile=hotspots
+        said+=("$status $output")
+        as_user pbs_rdel "${reservation%% *}"
+    done
+    [[ ${said[0]} == [1-9]*"pbs_rsub -l place=exclhost" && ${said[1]} == "0 " ]]
+}
+
 @test "real PBS: an interactive job is told once of its whole nodes, and how to see its report" {
     printf 'cd "$PBS_O_WORKDIR"; %s; /bin/true; exit\n' "$BUSY" >typed
     { sleep 5 && cat typed && sleep 5; } | as_user script -qec 'qsub -I -S /bin/sh -l profile=hotspots' /dev/null | tee screen
@@ -167,7 +192,9 @@ needs_ssh() {
     await has_left "$JOB"
     has_results "rankprof-${JOB%%.*}"
     [[ $(grep -c 'gets whole nodes and is charged' screen) == 1 ]]
-    as_user rankprof report "$(sed -n 's/.*host: rankprof report \([0-9]*\).*/\1/p' screen)"
+    RESULTS=$(sed -n 's/.*host: rankprof report \(.*\)\r/\1/p' screen)
+    cd /
+    [[ $(of_ranks rank) == 0 ]]
 }
 
 @test "real PBS: a running job is reported from any folder, and does not notice" {

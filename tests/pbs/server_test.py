@@ -80,6 +80,17 @@ class Server(HookTest):
         job = self.submit({"profile": "summary"}, requestor="no-such-user", queue=self.server.queues["route"])
         self.assertEqual(job["place"], "pack:exclhost")
 
+    def test_a_reservation_must_hold_whole_nodes(self):
+        queue = self.server.queues["R7"] = pbs.Queue("R7")
+        cases = [("free", {}, False), ("excl", {}, False), ("scatter:exclhost", {}, True),
+                 ("free", {"nodes": "1"}, False), ("excl", {"nodes": "1"}, True)]
+        for place, request, taken in cases:
+            with self.subTest(place=place, request=request):
+                self.server.reservations["R7"] = pbs.Reservation({"place": place})
+                outcome = self.submit({**request, "profile": "hotspots"}, queue=queue)
+                self.assertIn(OURS if taken else "pbs_rsub -l place=exclhost", outcome)
+                self.assertEqual(self.submit(request, queue=queue), request)
+
     def test_shared_and_turned_off_reserve_nothing(self):
         self.config.write_text("whole_nodes = false")
         self.assertEqual(self.submit({"profile": "shared"}), {"profile": "hotspots,shared"})

@@ -102,7 +102,7 @@ class Variables(dict):
 class Job:
     ATTRIBUTES = """id queue project euser egroup User_List Job_Name Account_Name array_indices_submitted
         interactive Variable_List exec_vnode exec_host exec_host2 run_version session_id Exit_status Join_Path
-        Output_Path Error_Path jobdir Checkpoint Hold_Types Keep_Files Mail_Points""".split()
+        Output_Path Error_Path jobdir Checkpoint Hold_Types Keep_Files Mail_Points ctime""".split()
     OBJECTS = ("Job_Name", "project", "array_indices_submitted", "exec_vnode", "Join_Path", "Output_Path",
                "Error_Path")
 
@@ -159,6 +159,11 @@ class Queue(Generic):
         self.queue_type, self.resources_default = queue_type, Resources(defaults)
 
 
+class Reservation:
+    def __init__(self, resources):
+        self.Resource_List = Resources(resources)
+
+
 class Vnode:
     def __init__(self, sharing=ND_DEFAULT_SHARED, ncpus=8):
         self.sharing, self.resources_available = sharing, Resources({"ncpus": ncpus})
@@ -169,10 +174,16 @@ class Server:
         self.default_queue = Generic("workq")
         self.resources_default, self.resources_max = Resources({"ncpus": 1}), Resources()
         self.queues = {"workq": Queue("workq")}
-        self.vnodes = {}
+        self.vnodes, self.jobs, self.reservations = {}, {}, {}
 
     def queue(self, name):
         return self.queues.get(name)
+
+    def job(self, name):
+        return self.jobs.get(name)
+
+    def resv(self, name):
+        return self.reservations.get(name)
 
     def vnode(self, name):
         return self.vnodes.get(name, Vnode())
