@@ -25,8 +25,8 @@ START = "RANKPROF_START"
 NOTICE = "RANKPROF_NOTICE"
 USERS_OWN = ("RANKPROF_PROFILE", "RANKPROF_CONFIG")
 WHERE_TO_LOOK = "rankprof: for the report, now or later, run on the login host: rankprof report {what}"
-LOST_RANKS = ("rankprof: Ranks that ssh starts are outside the job and cannot be measured. With Open MPI, "
-              "add --mca plm_rsh_agent {agent} to mpirun.\n")
+LOST_RANKS = ("rankprof: Unless their node failed, the ranks that left no data may have been started by ssh, "
+              "outside the job. With Open MPI, add --mca plm_rsh_agent {agent} to mpirun.\n")
 
 
 def users_preload(job: Any) -> str:

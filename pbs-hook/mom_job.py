@@ -12,8 +12,9 @@ from shared import account_of, array_size, as_bytes, log_fault, text
 
 COPY_SECONDS = 5
 # Exit statuses of PBS's own.
-ENDINGS = {-11: "requeued", -24: "CPU limit", -25: "CPU limit", -26: "memory limit", -27: "memory limit",
-           -28: "CPU time limit", -29: "time limit"}
+ENDINGS = {-4: "node failure", -11: "requeued", -14: "node failure", -20: "node failure", -24: "CPU limit",
+           -25: "CPU limit", -26: "memory limit", -27: "memory limit", -28: "CPU time limit",
+           -29: "time limit"}
 SIGNALLED = 256
 
 
@@ -155,7 +156,9 @@ def ending_of(job: Any) -> str:
     status = int(job.Exit_status or 0)
     if status > SIGNALLED:
         return f"killed by signal {status - SIGNALLED}"
-    return ENDINGS.get(status, f"exit status {status}" if status else "completed")
+    if status < 0:
+        return ENDINGS.get(status, f"ended by PBS with its status {status}")
+    return f"exit status {status}" if status else "completed"
 
 
 def stream_file(job: Any, stream: str) -> str:

@@ -109,6 +109,11 @@ class Moms(TwoMoms):
         self.fire(pbs.EXECJOB_END, later)
         self.assertTrue(report.exists())
 
+    def test_pbss_own_statuses_are_not_taken_for_the_scripts(self):
+        for status, ending in ((-4, "node failure"), (-19, "ended by PBS with its status -19")):
+            self.run_alone(ASKED, "true", id=f"{self.number}{-status}.server", Exit_status=status)
+            self.assertIn(f", {ending}\n", self.err.read_text())
+
     def test_an_arrays_element_with_joined_output(self):
         self.run_alone({**ASKED, "profile": "rank=0,2"}, id=f"{self.number}[3].server", Join_Path="oe")
         self.assertTrue((self.work / f"rankprof-{self.number}/3/profile.h5").exists())
