@@ -148,6 +148,14 @@ int folder_claim(const char *folder, const struct facts *facts, struct error *er
     return standing_of(folder, facts, made) == FOLDER_OURS;
 }
 
+bool folder_is_for_array(const char *folder)
+{
+    char claim[PATH_MAX];
+    struct error ignored;
+    return path_format(claim, &ignored, "%s/" ARRAY_CLAIM_NAME, folder) == 0 &&
+           lstat(claim, &(struct stat){0}) == 0;
+}
+
 static bool is_named_by_user(const char *folder)
 {
     return strncmp(basename(folder), "rankprof-", strlen("rankprof-")) != 0;

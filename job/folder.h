@@ -25,6 +25,8 @@ int folder_choose(struct facts *facts, struct error *error);
 /* Whether some candidate is the job's already; if so, notes it in facts->results. */
 bool folder_find(struct facts *facts);
 
+bool folder_is_for_array(const char *folder);
+
 /* Whether the folder could be made, or written. It tries, since permissions do not tell of quotas. */
 int folder_check_writable(const char *folder, struct error *error);
 

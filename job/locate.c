@@ -12,6 +12,7 @@
 #include "job/exchange.h"
 #include "job/find.h"
 #include "job/finish.h"
+#include "job/folder.h"
 #include "job/standalone.h"
 
 static int take_snapshot(const struct job_context *context, struct facts *facts, bool running,
@@ -111,7 +112,12 @@ static int locate_in_folder(const struct job_context *context, const char *folde
         return error_errno(error, "cannot read %s", folder);
     located->profile[0] = '\0';
     located->elements = array_list(folder, &located->element_count);
-    return located->elements ? 0 : error_set(error, "%s holds no " PROFILE_FILE_NAME, folder);
+    if (located->elements)
+        return 0;
+    if (folder_is_for_array(folder))
+        return error_set(
+            error, "no element of the array in %s has results yet; to see one that runs, name it", folder);
+    return error_set(error, "%s holds no " PROFILE_FILE_NAME, folder);
 }
 
 static int locate_job(const struct job_context *context, const char *id, struct located *located,

@@ -10,9 +10,9 @@
 #include "job/finish.h"
 #include "job/standalone.h"
 
-/* The nodes that have not handed in all, joined by commas; NULL when there are none. `moved` is set if they
- * know the folder by a name that no longer leads to it. */
-static char *pending_nodes(const char *folder, bool *moved)
+/* The nodes of a partition (NULL for any) that have not handed in all, joined by commas; NULL when there are
+ * none. `moved` is set if they know the folder by a name that no longer leads to it. */
+static char *pending_nodes(const char *folder, const char *partition, bool *moved)
 {
     char *nodes = NULL;
     size_t size = 0;
@@ -22,7 +22,8 @@ static char *pending_nodes(const char *folder, bool *moved)
     struct facts pending;
     for (int i = 0; out && i < exchange.names.count; i++) {
         char known[PATH_MAX];
-        if (!exchange_read_pending(&exchange, i, &pending))
+        if (!exchange_read_pending(&exchange, i, &pending) ||
+            (partition && strcmp(pending.partition, partition) != 0))
             continue;
         fprintf(out, "%s%s", ftell(out) ? "," : "", pending.node);
         *moved = *moved || !realpath(pending.results, known) || strcmp(known, folder) != 0;
@@ -57,6 +58,18 @@ static int check_ended(const struct job_context *context, const struct scheduler
     return 0;
 }
 
+static void fetch_from_partition(const struct job_context *context, const struct scheduler *scheduler,
+                                 const char *folder, const struct facts *pending)
+{
+    bool moved = false;
+    char *nodes = pending_nodes(folder, pending->partition, &moved), ignored[PATH_MAX];
+    struct error error;
+    /* Unless it must be named, the job's steps that had another out= keep their own folders. */
+    if (nodes && scheduler->collect(context, pending, nodes, moved ? folder : "", ignored, &error) < 0)
+        context->say("%s", error.text);
+    free(nodes);
+}
+
 static int fetch_pending(const struct job_context *context, const struct facts *facts, struct error *error)
 {
     if (!facts->scheduler[0])
@@ -64,12 +77,21 @@ static int fetch_pending(const struct job_context *context, const struct facts *
     const struct scheduler *scheduler = find_scheduler(facts->scheduler, facts->label);
     if (check_ended(context, scheduler, facts->label, error) < 0)
         return -1;
-    bool moved = false;
-    char *nodes = pending_nodes(facts->results, &moved), ignored[PATH_MAX];
-    /* Unless it must be named, the job's steps that had another out= keep their own folders. */
-    if (nodes && scheduler->collect(context, facts, nodes, moved ? facts->results : "", ignored, error) < 0)
-        context->say("%s", error->text);
-    free(nodes);
+    /* The components of a heterogeneous job can be in several partitions, and no one job spans those. */
+    char asked[PATH_MAX] = "", key[FACT_SIZE + 2];
+    struct exchange exchange;
+    exchange_open(&exchange, facts->results);
+    for (int i = 0; i < exchange.names.count; i++) {
+        struct facts pending;
+        if (!exchange_read_pending(&exchange, i, &pending))
+            continue;
+        snprintf(key, sizeof key, ",%s,", pending.partition);
+        if (strstr(asked, key))
+            continue;
+        strncat(asked, key, sizeof asked - strlen(asked) - 1);
+        fetch_from_partition(context, scheduler, facts->results, &pending);
+    }
+    exchange_close(&exchange);
     return 0;
 }
 
@@ -77,7 +99,7 @@ static int finish_by_hand(const struct job_context *context, const struct facts 
 {
     if (finish_results(context, facts, &(struct finishing){.deadline = NO_DEADLINE}, error) < 0)
         return -1;
-    char *nodes = pending_nodes(facts->results, &(bool){false});
+    char *nodes = pending_nodes(facts->results, NULL, &(bool){false});
     if (nodes)
         context->say("nothing more has come from %s. The next job to end there hands in what it finds",
                      nodes);

@@ -156,22 +156,38 @@ static int publish_on_nodes(const struct job_context *context, const char *const
     return result;
 }
 
+/* `group` is the number of a heterogeneous job's component, or NULL. */
+static int snapshot_nodes(const struct job_context *context, const char *label, const char *id,
+                          const char *group, const char *nodes, char folder[PATH_MAX], struct error *error)
+{
+    const char *placement[16] = {"--jobid", id,          "--nodes", nodes,         "--ntasks",
+                                 nodes,     "--overlap", "--mem=0", "--gres=none", "--immediate=60"};
+    size_t used = 10;
+    if (group) {
+        placement[used++] = "--het-group";
+        placement[used++] = group;
+    }
+    return publish_on_nodes(context, placement, (const char *[]){"--", label, NULL}, folder, error);
+}
+
 static int snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
                     struct error *error)
 {
     struct process_output output;
-    int result = query(label, "%A %D %T", &output, error);
+    int result = query(label, "%A %i %D %T", &output, error);
     char *rest = output.out;
     for (char *line; result == 0 && (line = strsep(&rest, "\n")) && *line;) {
-        const char *id = strsep(&line, " "), *nodes = strsep(&line, " ");
-        if (line && strcmp(line, "SUSPENDED") == 0)
-            result = error_set(error, "it is suspended");
-        if (!line || strcmp(line, "RUNNING") != 0)
+        char *id = strsep(&line, " "), *group = strsep(&line, " "), *nodes = strsep(&line, " ");
+        /* A component is shown as LEADER+GROUP, and srun reaches it only so. */
+        const char *leader = strsep(&group, "+");
+        if (!line)
             continue;
-        const char *placement[] = {"--jobid", id,          "--nodes", nodes,         "--ntasks",
-                                   nodes,     "--overlap", "--mem=0", "--gres=none", "--immediate=60",
-                                   NULL};
-        result = publish_on_nodes(context, placement, (const char *[]){"--", label, NULL}, folder, error);
+        if (group && strcmp(leader, label) != 0)
+            result = snapshot(context, leader, folder, error);
+        else if (strcmp(line, "SUSPENDED") == 0)
+            result = error_set(error, "it is suspended");
+        else if (strcmp(line, "RUNNING") == 0)
+            result = snapshot_nodes(context, label, group ? leader : id, group, nodes, folder, error);
     }
     process_output_free(&output);
     return result;

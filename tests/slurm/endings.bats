@@ -168,6 +168,18 @@ with_hung_storage() {
     has_steps results "0 work: 0@n1"
 }
 
+@test "reduce fetches a heterogeneous job's data from each of its partitions" {
+    submit <<<$'#!/bin/sh\n#SBATCH -w n1 --profile=hotspots\n#SBATCH hetjob\n#SBATCH -p side\nsrun --het-group=0,1 work wait'
+    ready 2
+    chmod 500 "rankprof-$JOB/.rankprof-parts"
+    touch go
+    eventually job_is "$JOB" $'COMPLETED\nCOMPLETED'
+    chmod 700 "rankprof-$JOB/.rankprof-parts"
+    run -0 alice rankprof reduce "$JOB"
+    contains "$output" "short job on n1 " "short job on n3 "
+    has_steps "rankprof-$JOB" "batch dash: 0@n1" "0 work: 0@n1 1@n3"
+}
+
 @test "an epilogue that cannot reach the controller still reports" {
     policy "epilogue_deadline = 7s"
     submit --profile=hotspots --wrap 'work wait'

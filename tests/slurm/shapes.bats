@@ -118,6 +118,24 @@ END
     contains "$(<"slurm-$JOB.out")" later_work completed
 }
 
+@test "rankprof report shows a running heterogeneous job, by the id of any component" {
+    submit <<<$'#!/bin/sh\n#SBATCH -n1 --profile=hotspots\n#SBATCH hetjob\n#SBATCH -n2\nsrun --het-group=0,1 work wait'
+    ready 3
+    for id in $((JOB + 1)) "$JOB"; do
+        run -0 alice rankprof report "$id"
+        contains "$output" "3 ranks on 2 nodes" running
+    done
+}
+
+@test "rankprof report shows an array's running element, and says so of the whole" {
+    submit --array=4 --profile=hotspots --wrap 'work wait'
+    ready 1
+    run -0 alice rankprof report "${JOB}_4"
+    contains "$output" running work_of_rank_0
+    run -1 alice rankprof report "$JOB"
+    contains "$output" "no element of the array"
+}
+
 @test "rankprof report says why it cannot show a suspended job" {
     submit --profile=hotspots --wrap 'work wait'
     ready 1
