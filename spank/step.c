@@ -19,7 +19,7 @@
 static struct {
     struct process_output begun; /* their environment, and messages */
     bool asked, refused, script;
-    char key[STEP_NAME_SIZE];
+    char key[STEP_NAME_SIZE], node[FACT_SIZE];
     uint32_t size;
 } step;
 
@@ -111,13 +111,22 @@ static void name_step(uint32_t id, uint64_t attempt)
         snprintf(step.key + length, sizeof step.key - (size_t)length, "-restart%" PRIu64, attempt);
 }
 
+/* SPANK counts only this component's tasks of a heterogeneous step. */
+static uint32_t count_tasks(spank_t spank)
+{
+    uint32_t here = item(spank, S_JOB_TOTAL_TASK_COUNT);
+    uint64_t all = job_number(spank, "SLURM_STEP_NUM_TASKS");
+    return all > here && all <= INT32_MAX ? (uint32_t)all : here;
+}
+
 static int begin(spank_t spank, const struct policy *policy, const char *profile, struct error *error)
 {
     struct facts facts;
     if (!read_kept_facts(spank, policy, &facts) && gather_facts(spank, &facts, error) < 0)
         return -1;
     name_step(item(spank, S_JOB_STEPID), facts.attempt);
-    step.size = step.script ? 1 : item(spank, S_JOB_TOTAL_TASK_COUNT);
+    step.size = step.script ? 1 : count_tasks(spank);
+    SET_TEXT(step.node, facts.node);
     char size[NUMBER_SIZE], size_on_node[NUMBER_SIZE], index[NUMBER_SIZE];
     snprintf(size, sizeof size, "%u", step.size);
     snprintf(size_on_node, sizeof size_on_node, "%u", item(spank, S_JOB_LOCAL_TASK_COUNT));
@@ -178,6 +187,20 @@ static void set_preload(spank_t spank, const char *collector)
     free(preload);
 }
 
+/* The node's place among all components of a heterogeneous step is known only now, after it was marked. */
+static void select_node_again(spank_t spank)
+{
+    const char *profile = job_variable(spank, ENV_SLURM_PROFILE);
+    struct spec spec;
+    struct error ignored;
+    if (!step.asked || !profile || spec_parse(&spec, profile, NULL, &ignored) < 0)
+        return;
+    if (spec_selects_node(&spec, step.node, (uint32_t)job_number(spank, "SLURM_NODEID")))
+        spank_unsetenv(spank, ENV_NODE_MARK);
+    else
+        spank_setenv(spank, ENV_NODE_MARK, "none", 1);
+}
+
 static void instruct_collector(spank_t spank, char *lines)
 {
     for (char *line; (line = strsep(&lines, "\n")) && strchr(line, '=');) {
@@ -192,6 +215,8 @@ static void instruct_collector(spank_t spank, char *lines)
     snprintf(task, sizeof task, "%s:%" PRIu64 ":%u", step.key,
              step.script ? 0 : job_number(spank, "SLURM_PROCID"), step.size);
     spank_setenv(spank, ENV_TASK, task, 1);
+    if (!step.script && step.size > item(spank, S_JOB_TOTAL_TASK_COUNT))
+        select_node_again(spank);
 }
 
 static bool is_inside(const char *path, const char *folder)

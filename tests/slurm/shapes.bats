@@ -49,7 +49,27 @@ load cluster
     has_steps rankprof-* "0 work: 0@n1 1@n2 2@n2"
 }
 
-@test "so has a heterogeneous batch job, whichever component a step runs in" {
+@test "rank= and node= count through all components of a heterogeneous step" {
+    run -0 alice srun --profile=rank=2,out=by-rank -n1 -w n1 work : -n2 -w n2 work
+    [[ $output != *"selects none"* ]]
+    has_steps by-rank "0 work: 2@n2"
+    alice srun --profile=quiet,node=1,out=by-node -n1 -w n2 work : -n2 -w n1 work
+    has_steps by-node "0 work: 1@n1 2@n1"
+}
+
+@test "a heterogeneous step's ranks that leave no data are named as lost" {
+    root_on n2 install -d -m 777 /tmp/spool
+    policy 'spool = "/tmp/spool"'
+    alice srun --profile=quiet -n1 -w n1 work : -n2 -w n2 work
+    same "$(digest rankprof-*)" "0 work: 0@n1 lost 1 2"
+}
+
+@test "a heterogeneous step that one component refuses ends in all" {
+    batch --exclusive -n1 : -n1 --wrap 'srun --profile=hotspots work wait : work wait || echo refused'
+    contains "$(<"slurm-$JOB.out")" "the job holds 1 of its 4 cores" refused
+}
+
+@test "a heterogeneous batch job has one database, whichever component a step runs in" {
     cat >job.sh <<'END'
 #!/bin/sh
 #SBATCH -n1 -w n1 --profile=hotspots
