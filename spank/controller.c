@@ -132,6 +132,21 @@ int controller_describe_job(uint32_t job_id, struct facts *facts, bool *running,
     return result;
 }
 
+size_t controller_list_other_components(uint32_t job_id, uint32_t ids[COMPONENTS_MAX])
+{
+    job_info_msg_t *message, *all = NULL;
+    struct error ignored;
+    const job_info_t *job = load_job(job_id, &message, &ignored);
+    size_t count = 0;
+    if (job && job->het_job_id && load_job(job->het_job_id, &all, &ignored))
+        for (uint32_t i = 0; i < all->record_count && count < COMPONENTS_MAX; i++)
+            if (all->job_array[i].job_id != job_id)
+                ids[count++] = all->job_array[i].job_id;
+    slurm_free_job_info_msg(message);
+    slurm_free_job_info_msg(all);
+    return count;
+}
+
 int controller_describe_node(const char *cores, struct facts *facts, struct error *error)
 {
     node_info_msg_t *message = NULL;

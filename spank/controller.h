@@ -15,3 +15,9 @@ int controller_describe_node(const char *cores, struct facts *facts, struct erro
 
 /* How the job ended, as in struct profile_job; "" when that is not known. */
 void controller_describe_ending(uint32_t job_id, char ending[FACT_SIZE]);
+
+/* Slurm's own limit. */
+#define COMPONENTS_MAX 128
+
+/* The ids of the other components of a heterogeneous job. Returns how many. */
+size_t controller_list_other_components(uint32_t job_id, uint32_t ids[COMPONENTS_MAX]);

@@ -119,6 +119,11 @@ static uint32_t count_tasks(spank_t spank)
     return all > here && all <= INT32_MAX ? (uint32_t)all : here;
 }
 
+static bool is_heterogeneous(spank_t spank)
+{
+    return !step.script && step.size > item(spank, S_JOB_TOTAL_TASK_COUNT);
+}
+
 static int begin(spank_t spank, const struct policy *policy, const char *profile, struct error *error)
 {
     struct facts facts;
@@ -215,7 +220,7 @@ static void instruct_collector(spank_t spank, char *lines)
     snprintf(task, sizeof task, "%s:%" PRIu64 ":%u", step.key,
              step.script ? 0 : job_number(spank, "SLURM_PROCID"), step.size);
     spank_setenv(spank, ENV_TASK, task, 1);
-    if (!step.script && step.size > item(spank, S_JOB_TOTAL_TASK_COUNT))
+    if (is_heterogeneous(spank))
         select_node_again(spank);
 }
 
@@ -243,14 +248,24 @@ static void keep_program(spank_t spank)
     process_output_free(&output);
 }
 
-/* The step's other nodes may be whole, and their tasks would wait for ours until the time limit. */
-static void cancel_step(spank_t spank)
+static void cancel_in_job(uint32_t job_id, uint32_t step_id)
 {
     char id[2 * NUMBER_SIZE];
-    snprintf(id, sizeof id, "%u.%u", item(spank, S_JOB_ID), item(spank, S_JOB_STEPID));
+    snprintf(id, sizeof id, "%u.%u", job_id, step_id);
     struct error ignored;
     plugin_spawn((const char *[]){(SLURM_BINDIR "/scancel"), "--quiet", "--signal=KILL", id, NULL},
                  CANCEL_SECONDS, NULL, &ignored);
+}
+
+/* The step's other nodes may be whole, and their tasks would wait for ours until the time limit. */
+static void cancel_step(spank_t spank)
+{
+    uint32_t job_id = item(spank, S_JOB_ID), step_id = item(spank, S_JOB_STEPID), others[COMPONENTS_MAX];
+    size_t count = is_heterogeneous(spank) ? controller_list_other_components(job_id, others) : 0;
+    for (size_t i = 0; i < count; i++)
+        cancel_in_job(others[i], step_id);
+    /* Last, since it ends this process. */
+    cancel_in_job(job_id, step_id);
 }
 
 void step_task_init(spank_t spank)

@@ -65,7 +65,10 @@ load cluster
 }
 
 @test "a heterogeneous step that one component refuses ends in all" {
-    batch --exclusive -n1 : -n1 --wrap 'srun --profile=hotspots work wait : work wait || echo refused'
+    local script='srun --profile=hotspots work wait : work wait || echo refused'
+    batch --exclusive -n1 : -n1 --wrap "$script"
+    contains "$(<"slurm-$JOB.out")" "the job holds 1 of its 4 cores" refused
+    batch -n1 : --exclusive -n1 --wrap "$script"
     contains "$(<"slurm-$JOB.out")" "the job holds 1 of its 4 cores" refused
 }
 
