@@ -11,10 +11,9 @@
  *   ARCH_SAFE_TIMERS_SINCE       the first Linux whose CPU timers fire only on the way back to user mode
  *   ARCH_LIBUNWIND               the library that has libunwind's remote interface
  *   arch_sigreturn_code          the code that a signal handler returns to
- *   arch_is_stub                 whether ARCH_CODE_SIZE bytes of code are a linker's jump to a function
- *   arch_is_finaliser            whether they begin with the last byte of the call that runs a library's
- *                                destructors, in a frame that holds only the frame pointer
- *   ARCH_CALL_ON_STACK, ARCH_SIGNAL_RESTORER, ARCH_SA_RESTORER, arch_register, arch_syscall
+ *   arch_frame_at                the frame at ARCH_CODE_SIZE bytes of the code that linkers and start files
+ * add without unwind tables ARCH_CALL_ON_STACK, ARCH_SIGNAL_RESTORER, ARCH_SA_RESTORER, arch_register,
+ * arch_syscall
  */
 #pragma once
 
@@ -23,9 +22,11 @@
 #include <stdint.h>
 #include <ucontext.h>
 
-#define ARCH_CODE_SIZE 16
 #define ARCH_ADDRESS_BITS 48
 #define LINUX_VERSION(major, minor) ((major)*1000 + (minor))
+
+/* What lies on the stack below the return address. */
+enum arch_frame { FRAME_UNKNOWN, FRAME_EMPTY, FRAME_POINTER_ONLY };
 
 #if defined(__x86_64__)
 #include "collector/arch_x86_64.h"

@@ -3,6 +3,7 @@
 
 enum { ARCH_BASE = 19, ARCH_FP = 29, ARCH_SP = 31, ARCH_PC = 32, ARCH_STUB_RETURN = 30 };
 
+#define ARCH_CODE_SIZE 16
 #define ARCH_RED_ZONE 0
 #define ARCH_SIGNAL_FRAME 5120
 #define ARCH_CONTEXT_IN_FRAME 128
@@ -13,18 +14,12 @@ enum { ARCH_BASE = 19, ARCH_FP = 29, ARCH_SP = 31, ARCH_PC = 32, ARCH_STUB_RETUR
 /* mov x8, #SYS_rt_sigreturn; svc #0 */
 static const uint8_t arch_sigreturn_code[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4};
 
-static inline bool arch_is_stub(const uint8_t *code)
+static inline enum arch_frame arch_frame_at(const uint8_t *code)
 {
     for (const uint8_t *end = code + ARCH_CODE_SIZE; code < end; code += 4)
         if (code[0] == 0x20 && code[1] == 0x02 && code[2] == 0x1f && code[3] == 0xd6) /* br x17 */
-            return true;
-    return false;
-}
-
-static inline bool arch_is_finaliser(const uint8_t *code)
-{
-    (void)code;
-    return false;
+            return FRAME_EMPTY;
+    return FRAME_UNKNOWN;
 }
 
 static inline uintptr_t arch_register(const mcontext_t *context, unsigned number)

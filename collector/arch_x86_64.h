@@ -3,6 +3,7 @@
 
 enum { ARCH_BASE = 3, ARCH_FP = 6, ARCH_SP = 7, ARCH_PC = 16, ARCH_STUB_RETURN = -1 };
 
+#define ARCH_CODE_SIZE 24
 #define ARCH_RED_ZONE 128
 #define ARCH_SIGNAL_FRAME 4096
 #define ARCH_CONTEXT_IN_FRAME 0
@@ -13,20 +14,33 @@ enum { ARCH_BASE = 3, ARCH_FP = 6, ARCH_SP = 7, ARCH_PC = 16, ARCH_STUB_RETURN =
 /* mov $SYS_rt_sigreturn, %rax; syscall */
 static const uint8_t arch_sigreturn_code[] = {0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05};
 
-static inline bool arch_is_stub(const uint8_t *code)
+/* A dot stands for any byte. */
+static inline bool arch_code_is(const uint8_t *code, const char *pattern, size_t size)
 {
-    if (code[0] == 0xf3 && code[1] == 0x0f && code[2] == 0x1e) /* endbr64 */
-        code += 4;
-    if (code[0] == 0xf2) /* bnd */
-        code++;
-    return code[0] == 0xff && code[1] == 0x25; /* jmp *offset(%rip) */
+    for (size_t i = 0; i < size; i++)
+        if (pattern[i] != '.' && (uint8_t)pattern[i] != code[i])
+            return false;
+    return true;
 }
+#define CODE_IS(pattern) arch_code_is(code, pattern, sizeof(pattern) - 1)
 
-/* __do_global_dtors_aux goes on: call; movb $1, offset(%rip); pop %rbp; ret */
-static inline bool arch_is_finaliser(const uint8_t *code)
+/* Besides stubs, these are the places where a library's first and last code takes its page faults, and the
+ * call that runs its destructors. */
+static inline enum arch_frame arch_frame_at(const uint8_t *code)
 {
-    return (code[0] == 0x00 || code[0] == 0xff) && code[1] == 0xe8 && code[6] == 0xc6 && code[7] == 0x05 &&
-           code[12] == 0x01 && code[13] == 0x5d && code[14] == 0xc3;
+    if (CODE_IS("\xf3\x0f\x1e\xfa\xe9.\xff\xff\xff")) /* frame_dummy */
+        return FRAME_EMPTY;
+    if (CODE_IS("\xf3\x0f\x1e\xfa")) /* endbr64 */
+        code += 4;
+    if (CODE_IS("\xff\x25") || CODE_IS("\xf2\xff\x25") ||                          /* a stub's jump */
+        CODE_IS("\x48\x83\xec\x08\x48\x8b\x05....\x48\x85\xc0\x74\x02\xff\xd0") || /* _init */
+        CODE_IS("\x48\x83\xec\x08\x48\x83\xc4\x08\xc3") ||                         /* _fini */
+        CODE_IS("\x80\x3d....\x00\x75.\x55"))                                      /* __do_global_dtors_aux */
+        return FRAME_EMPTY;
+    /* Its end: the last byte of one call, another call, a store, pop %rbp and ret. */
+    if (CODE_IS("\x00\xe8") || CODE_IS("\xff\xe8"))
+        code += 6;
+    return CODE_IS("\xc6\x05....\x01\x5d\xc3") ? FRAME_POINTER_ONLY : FRAME_UNKNOWN;
 }
 
 static inline uintptr_t arch_register(const mcontext_t *context, unsigned number)

@@ -180,22 +180,17 @@ static struct rule recognise(uintptr_t address)
     if (memcmp(code, arch_sigreturn_code, sizeof arch_sigreturn_code) == 0 ||
         memcmp(code + 1, arch_sigreturn_code, sizeof arch_sigreturn_code) == 0)
         return (struct rule){.kind = RULE_SIGNALLED};
-    if (arch_is_finaliser(code))
-        return (struct rule){.kind = RULE_CALLED,
-                             .cfa_register = ARCH_SP,
-                             .cfa_offset = 16,
-                             .return_register = RULE_ON_STACK,
-                             .return_offset = -8,
-                             .fp_place = PLACE_FROM_CFA,
-                             .fp_offset = -16};
-    if (!arch_is_stub(code))
+    enum arch_frame frame = arch_frame_at(code);
+    if (frame == FRAME_UNKNOWN)
         return (struct rule){.kind = RULE_UNKNOWN};
-    int32_t pushed = ARCH_STUB_RETURN < 0 ? 8 : 0;
+    int32_t returned = ARCH_STUB_RETURN < 0 ? 8 : 0, saved = frame == FRAME_POINTER_ONLY ? 8 : 0;
     return (struct rule){.kind = RULE_CALLED,
                          .cfa_register = ARCH_SP,
-                         .cfa_offset = pushed,
+                         .cfa_offset = returned + saved,
                          .return_register = (uint8_t)ARCH_STUB_RETURN,
-                         .return_offset = -pushed};
+                         .return_offset = -returned,
+                         .fp_place = saved ? PLACE_FROM_CFA : PLACE_SAME,
+                         .fp_offset = -returned - saved};
 }
 
 struct rule rule_derive(const struct module *module, uintptr_t address, bool may_vanish)

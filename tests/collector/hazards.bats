@@ -61,6 +61,13 @@ load collector
     profiles_show 'near(inclusive("marked_work"), 0.2)' 'share("<truncated>") < 0.05'
 }
 
+@test "unwinder: the page faults of a library's first and last code, which has no table" {
+    [[ $(uname -m) == x86_64 ]] || skip "that code is recognised on x86-64 only"
+    need_perf_events
+    collect RANKPROF_RATE=10000 "$HAZARDS" library_churn
+    raw_shows 'cpu_time > 0.9' 'truncated < 0.012'
+}
+
 @test "unwinder: coroutine stacks" {
     harmless 0 "$HAZARDS" coroutines
     profiles_show 'near(inclusive("marked_work"), 0.2)' 'near(inclusive("coroutine_body"), 0.2)'

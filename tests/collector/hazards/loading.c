@@ -64,3 +64,9 @@ HAZARD(in_sandbox)
           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
     CHECK(execv(hazard_arguments[2], hazard_arguments + 2) == 0);
 }
+
+HAZARD(library_churn)
+{
+    while (thread_milliseconds() < 1000)
+        CHECK(dlclose(dlopen("libresolv.so.2", RTLD_NOW)) == 0);
+}
