@@ -312,6 +312,13 @@ int standalone_end(struct standalone *run, const struct job_context *context, in
                    struct error *error)
 {
     struct facts *facts = &run->facts;
+    char exchange[PATH_MAX];
+    if (exchange_path(exchange, facts->results, "", error) == 0 && access(exchange, F_OK) < 0 &&
+        errno == ENOENT)
+        return error_set(error,
+                         "%s was removed or moved during the run, with the raw data. If you still "
+                         "have it, give it to rankprof reduce",
+                         facts->results);
     /* A launcher kills the other ranks when one fails. */
     bool doubtful = status || may_be_left_waiting(run);
     if (!leave(run)) {

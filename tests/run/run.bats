@@ -165,6 +165,13 @@ teardown() { touch go; }
     cmp first.h5 moved/profile.h5
 }
 
+@test "a command that takes its own results folder away keeps its status, and is told" {
+    run -3 rankprof run -o results sh -c 'work; mv results moved; exit 3'
+    contains "$output" "removed or moved during the run"
+    rankprof reduce moved
+    has_steps moved "run work: 0@$NODE"
+}
+
 @test "reduce names what is wrong with what it was given" {
     run -1 rankprof reduce nowhere
     contains "$output" "cannot read nowhere"
