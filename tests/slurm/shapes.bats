@@ -175,7 +175,8 @@ END
 }
 
 @test "rankprof run in the shell of srun --pty does not wait for the other tasks" {
-    run -0 alice script -qec "srun -n2 -w n1 --pty sh -c 'rankprof run -o results work; true'" /dev/null
+    # As with a real shell, only the task with the terminal runs what is typed.
+    run -0 alice script -qec "srun -n2 -w n1 --pty sh -c '[ -t 0 ] && rankprof run -o results work; true'" /dev/null
     has_steps results "run work: 0@n1"
 }
 
