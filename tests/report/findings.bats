@@ -87,7 +87,7 @@ END
     profile alone taskset -c "$(first_cpu)" alone long
     python <<<'answer = summary("alone"); print(answer["elapsed"] - answer["cpu_time"] < 0.5)' | grep -q True ||
         skip "the machine is busy"
-    [[ $(rankprof report alone --view findings --format json) == "[]" ]]
+    python <<<'assert not rows("alone", "findings"), report("alone")'
 }
 
 @test "crowded: other processes on its core" {
