@@ -27,9 +27,9 @@ int describe_job(struct description *description, const struct job_context *cont
                 .command = facts->command,
                 .directory = facts->work_dir,
                 .ending = facts->ending,
-                /* Without a scheduler the ranks' own times are the better ones. */
+                /* Without a scheduler the ranks' own start is the better one. */
                 .start = facts->scheduler[0] ? facts->start * NS_PER_SECOND : 0,
-                .end = facts->scheduler[0] ? facts->end * NS_PER_SECOND : 0,
+                .end = facts->end * NS_PER_SECOND,
                 /* An earlier attempt's part can come in after a later one's. */
                 .recorded = facts->end * NS_PER_SECOND,
                 .node_count = (uint32_t)facts->node_count,

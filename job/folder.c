@@ -26,7 +26,8 @@ int folder_plan(const struct policy *policy, const struct spec *spec, struct fac
     bool element = facts->array_id[0], in_array;
     struct results_names names = {
         .work_dir = facts->work_dir,
-        .job_id = element ? facts->id : facts->label,
+        /* Slurm gives an element an id of its own. PBS's is the label, with the server's name after it. */
+        .job_id = element && !strchr(facts->label, '[') ? facts->id : facts->label,
         .array_id = element ? facts->array_id : NULL,
         .array_element = element ? facts->array_index : NULL,
         .job_name = facts->name,

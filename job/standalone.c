@@ -330,6 +330,7 @@ int standalone_end(struct standalone *run, const struct job_context *context, in
     /* One rank of many cannot tell how the others ended. */
     if (status || run->task.size == 1)
         describe_ending(facts, status);
+    facts->end = (uint64_t)time(NULL);
     struct finishing finishing = {.deadline = NO_DEADLINE, .summary = summary};
     if (standalone_publish(context, facts, true, error) == 0 &&
         finish_results(context, facts, &finishing, error) == 0)

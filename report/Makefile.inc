@@ -29,6 +29,7 @@ report_libreport_a_SOURCES = \
 	report/findings/openmp.c \
 	report/findings/serial.c \
 	report/findings/shared_core.c \
+	report/findings/silence.c \
 	report/findings/slow_node.c \
 	report/findings/uneven_threads.c \
 	report/findings/unoptimised.c \

@@ -1,6 +1,7 @@
 #include "report/usage.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "common/rankset.h"
@@ -12,6 +13,9 @@
 #define PEAK_SHARE 0.02
 #define HEAVY_SHARE 0.25
 #define CPU_LIMIT (64 * RAW_CPU_WORDS)
+/* Ending a job takes the scheduler a moment. */
+#define LEAST_SILENCE_SECONDS 3
+#define LEAST_SILENCE_SHARE 0.1
 
 double useful_seconds(uint64_t cpu_time, const uint64_t activity_time[ACTIVITY_COUNT])
 {
@@ -214,6 +218,29 @@ struct usage *usage_of(struct scope *scope)
     return usage;
 }
 
+/* The job's start is that of its last attempt. */
+static double seconds_between_attempts(const struct profile *profile)
+{
+    double seconds = 0;
+    uint64_t reached = 0;
+    for (const struct profile_step *step = profile->steps; step < profile->steps + profile->step_count;
+         step++) {
+        if (step->rank_count && reached && reached < profile->job.start)
+            seconds += span_seconds(reached, step->start);
+        reached = MAX(reached, step->end);
+    }
+    return seconds;
+}
+
+static bool is_cut_short(const struct profile *profile)
+{
+    const char *ending = profile->job.ending;
+    bool unfinished = false;
+    for (size_t i = 0; i < profile->rank_count; i++)
+        unfinished |= !profile->ranks[i].finished;
+    return unfinished && *ending && strcmp(ending, "completed") != 0 && !strstr(ending, "exit status");
+}
+
 struct job_usage job_usage_of(const struct profile *profile)
 {
     struct job_usage job = {.start = UINT64_MAX};
@@ -225,10 +252,14 @@ struct job_usage job_usage_of(const struct profile *profile)
         job.useful += useful_seconds(rank->cpu_time, rank->activity_time);
         job.max_rss = fmax(job.max_rss, (double)rank->max_rss);
     }
-    job.elapsed = span_seconds(job.start, job.end);
+    job.elapsed = span_seconds(job.start, job.end) - seconds_between_attempts(profile);
+    double silence = span_seconds(job.end, profile->job.end);
+    if (silence >= fmax(LEAST_SILENCE_SECONDS, LEAST_SILENCE_SHARE * job.elapsed) && is_cut_short(profile))
+        job.silence = silence;
+    job.elapsed += job.silence;
 
     /* A note means that something was not measured. */
-    bool all_seen = !job_has_gpus(profile) && !profile->note_count;
+    bool all_seen = !job_has_gpus(profile) && !profile->note_count && !job.silence;
     for (size_t i = 0; i < profile->step_count; i++)
         all_seen &= profile->steps[i].rank_count && step_is_complete(&profile->steps[i]);
     double on_nodes = 0;

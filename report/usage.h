@@ -49,7 +49,9 @@ double usage_noise(const struct usage *usage, double mean, double members);
 /* Of all the steps together, from the first one's start to the last one's end. */
 struct job_usage {
     uint64_t start, end;
-    double elapsed, cpu_time, useful, max_rss;
+    double elapsed; /* with the silence, and without the time in the queue between attempts */
+    double silence; /* from the last sign of life until the job was killed or read, if that was long */
+    double cpu_time, useful, max_rss;
     double requested_cores; /* 0 when unknown, or when some of their use would not have been seen */
 };
 

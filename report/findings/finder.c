@@ -15,6 +15,7 @@ static const struct {
     unsigned needs;
 } finders[] = {
     {"memory", find_memory, 0},
+    {"silence", find_silence, NEEDS_NO_GPU},
     {"shared_core", find_shared_core, NEEDS_SAMPLES},
     {"imbalance", find_imbalance, NEEDS_SAMPLES},
     {"slow_node", find_slow_node, NEEDS_SAMPLES},

@@ -12,7 +12,7 @@ typedef int finder(struct summary *summary, struct finding *finding);
 
 finder find_imbalance, find_slow_node, find_stalled_rank, find_shared_core, find_serial, find_uneven_threads,
     find_openmp, find_mpi, find_io, find_kernel, find_idle_cores, find_crowded, find_blocked, find_memory,
-    find_unoptimised, find_no_debug_info;
+    find_silence, find_unoptimised, find_no_debug_info;
 
 /* Runs every finder and then the site's rules, and ranks the findings. */
 int findings_collect(struct summary *summary);

@@ -27,8 +27,12 @@ static void measure_efficiency(struct summary *summary)
     double slowest = usage->ranks[usage->slowest].outside, cores = 0;
     if (!usage->complete || !(summary->quality.sampled >= SAMPLED_ENOUGH) || slowest == 0)
         return;
-    for (size_t i = 0; i < summary->scope->rank_count; i++)
+    for (size_t i = 0; i < summary->scope->rank_count; i++) {
+        /* Its end is not known. */
+        if (summary->job.silence && !summary->scope->ranks[i]->finished)
+            return;
         cores += usage->ranks[i].cores;
+    }
     figures->load_balance = usage->mean_outside / slowest;
     figures->communication_efficiency = slowest / fmax(usage->elapsed, slowest);
     figures->parallel_efficiency = figures->load_balance * figures->communication_efficiency;
@@ -43,7 +47,8 @@ static void measure_waste(struct summary *summary)
     const struct job_usage *job = &summary->job;
     const struct profile *profile = summary->scope->profile;
     double paid = job->requested_cores * job->elapsed, useful = job->useful;
-    if (!*profile->job.scheduler && paid == 0 && summary->usage->complete && !job_has_gpus(profile)) {
+    if (!*profile->job.scheduler && paid == 0 && !job->silence && summary->usage->complete &&
+        !job_has_gpus(profile)) {
         paid = summary->core_time;
         useful = summary->usage->useful;
     }

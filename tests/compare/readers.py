@@ -49,7 +49,7 @@ def read_callgrind(run):
     for side, inclusive in (("exclusive", "no"), ("inclusive", "yes")):
         listing = output_of("callgrind_annotate", "--threshold=100", "--auto=no", "--show-percs=no",
                             f"--inclusive={inclusive}", "exported")
-        pattern = r"^ *([\d,]+) +[^:\n]*:(.*?)('2)?(?: \[[^][]*\])?$"
+        pattern = r"^ *([\d,]+) +[^:\n]*:(.*?)('2)?(?: \[(?:[^][]*|\[vdso\])\])?$"
         for amount, name, again in re.findall(pattern, listing, re.M):
             if not (again and side == "inclusive"):
                 found[side][name] += int(amount.replace(",", ""))

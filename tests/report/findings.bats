@@ -83,6 +83,20 @@ END
     finds asleep blocked
 }
 
+@test "silence: a program that hangs until it is killed, but not one that is killed at work" {
+    # shellcheck disable=SC2016 # the profiled shell expands it
+    rankprof run --profile=quiet -o hung sh -c 'alone; echo $$ >pid; exec sleep 60' 3>&- &
+    eventually test -s pid
+    sleep 4.2
+    kill -KILL "$(<pid)"
+    wait $! || true
+    finds hung silence -- "before the job was ended" deadlock
+    python <<<'answer = summary("hung"); assert answer["efficiency"] is answer["parallel_efficiency"] is None, answer'
+    # shellcheck disable=SC2016
+    run -137 profile busy sh -c 'alone; kill -KILL $$'
+    finds busy
+}
+
 @test "crowded: not with a core to itself" {
     profile alone taskset -c "$(first_cpu)" alone long
     python <<<'answer = summary("alone"); print(answer["elapsed"] - answer["cpu_time"] < 0.5)' | grep -q True ||

@@ -186,6 +186,22 @@ assert "of 1 core" in report("serial", "--view", "timeline", "--thread", 1)
 END
 }
 
+@test "a requeued job is not charged for its wait in the queue" {
+    python <<'END'
+import spools
+hour, sample = 3600 * 10**9, spools.Sample(0, 10**9, [(0, 8)])
+ranks = [spools.rank(0, [sample], [spools.module("leaves")], step=str(attempt), size=1,
+                     start=spools.START + attempt * hour, end=spools.START + attempt * hour + 2 * 10**9)
+         for attempt in range(3)]
+spools.stage("merge", "requeued.h5", spools.fold("requeued", ranks))
+change("requeued.h5", "job/requested_cores", lambda _: 1)
+change("requeued.h5", "job/start", lambda _: spools.START)
+assert summary("requeued.h5")["efficiency"] < 0.001
+change("requeued.h5", "job/start", lambda _: spools.START + 2 * hour)
+assert near(summary("requeued.h5")["efficiency"], 0.5), summary("requeued.h5")
+END
+}
+
 @test "the busy cores of some threads, or of a module" {
     python <<'END'
 import spools

@@ -1,0 +1,23 @@
+/* The job was killed, or is read, long after its last sign of life. Samples of CPU time cannot tell why. */
+#include <string.h>
+
+#include "report/findings/finder.h"
+
+int find_silence(struct summary *summary, struct finding *finding)
+{
+    struct pool *pool = summary->pool;
+    const struct job_usage *job = &summary->job;
+    if (!job->silence)
+        return 0;
+    finding->stake = job->silence;
+    finding->title = pool_printf(
+        pool, "Nothing was seen to run for the last %s%s.", say_seconds(job->silence).text,
+        strcmp(summary->scope->profile->job.ending, "running") ? " before the job was ended" : "");
+    finding->evidence = pool_printf(
+        pool,
+        "That is %s of its time, which the other figures leave out. What was measured used no CPU then.",
+        say_share(job->silence / job->elapsed).text);
+    finding->advice = "Look for a deadlock, or a wait for input or storage; --view timeline shows the last "
+                      "work. A static or setuid program is not seen.";
+    return 1;
+}
