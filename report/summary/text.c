@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "common/spec.h"
 #include "common/util.h"
 #include "report/format.h"
 #include "report/order.h"
@@ -315,6 +316,12 @@ void summary_write_empty(const struct profile *profile, const struct page *page,
                    pool_printf(pool, "%snothing was measured%s", say_job(pool, &profile->job),
                                say_ending(pool, &profile->job)));
     write_notes(pool, &quality, page, &details[lines == SIZE_MAX ? 0 : 1]);
+    struct spec spec;
+    struct error ignored;
+    if (spec_parse(&spec, profile->job.profile, NULL, &ignored) == 0 && (spec.ranks[0] || spec.nodes[0]))
+        write_entry(page, "Note",
+                    pool_printf(pool, "does '%s' select any rank of this job? Ranks and nodes count from 0",
+                                say_name(pool, profile->job.profile)));
     if (!quality.gap_count)
         write_entry(
             page, "Note",

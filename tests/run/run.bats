@@ -106,6 +106,11 @@ teardown() { touch go; }
     done
 }
 
+@test "a selection that takes in no rank is named as the likely cause" {
+    run -0 rankprof run --profile=rank=2 mpirun.mpich -n 2 work-mpich
+    contains "$output" "nothing was measured" "rank=2' select any rank"
+}
+
 @test "inside either mpirun, the ranks share one folder and one summary" {
     for mpi in openmpi mpich; do
         run -0 "mpirun.$mpi" -n 3 rankprof run "work-$mpi"
