@@ -38,6 +38,7 @@ def under(tool: str, rate: int, folder: str, command: list[str]) -> list[str]:
                  f"LD_PRELOAD={BUILD}/collector/librankprof.so"]
     prefixes: dict[str, list[str]] = {
         "none": [],
+        "bare": ["EVERY_INTERRUPTION=1"],
         "floor": [f"RANKPROF_RATE={rate}", f"LD_PRELOAD={BUILD}/bench/floor.so"],
         "rankprof": collector,
         "unselected": ["RANKPROF_RANKS=1", *collector],
@@ -82,7 +83,7 @@ def show(title: str, unit: str, figures: Figures, reference: str) -> None:
 
 def interruptions(title: str, shape: str, depth: int) -> None:
     command = [WORKLOAD, shape, str(depth), "1"]
-    slow = measure(installed("floor", "rankprof", "gperftools"), 7, 200, command, first_number)
+    slow = measure(installed("bare", "floor", "rankprof", "gperftools"), 7, 200, command, first_number)
     show(f"{title}: median interruption at 200 Hz, the kernel's tick included", "us", slow, "floor")
     fast = measure(installed("floor", "rankprof", "perf", "hpcrun"), 7, 10000, command, first_number)
     show(f"{title}: median interruption at 10,000 Hz", "us", fast, "floor")
