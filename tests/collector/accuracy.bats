@@ -49,7 +49,8 @@ at_both_rates() {
 @test "LAMMPS on 2 ranks agrees with perf within 3 points, and 99.9% reaches the root" {
     ((EUID == 0)) || skip "perf must see the kernel for its shares to be comparable"
     need_perf_events
-    perf record -q -N -e task-clock -F 2500 -o perf.data rankprof run --profile=rate=2500,quiet -o results \
+    # At equal rates, perf can fall into step with our samples and count those.
+    perf record -q -N -e task-clock -F 1733 -o perf.data rankprof run --profile=rate=1500,quiet -o results \
         mpirun.openmpi -n 2 lmp -in "$ROOT/bench/lennard-jones.lammps" -var steps 600 -log none -screen none
     accuracy perf results perf.data lmp
 }

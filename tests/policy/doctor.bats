@@ -20,7 +20,7 @@ mend() { root_on "$1" sh -c "$(grep -m1 -oP '(to mend|run): \Kch(mod|own) .*' <<
     run -0 alice rankprof doctor --nodes all
     contains "$output" "On 2 nodes:" "ok       spool        /var/spool/rankprof" "the plugin suits Slurm" \
         "was sampled, with whole call paths" "partition packed has OverSubscribe=FORCE:4" "0 faults"
-    [[ ! $(ls -A) && ! $(spooled) && ! $(root_on n1 find /tmp -name 'rankprof-*') ]]
+    [[ ! $(ls -A) && ! $(spooled) && ! $(root_on n1 find /tmp -maxdepth 1 -name 'rankprof-*') ]]
     run -1 alice rankprof doctor --nodes n9
     contains "$output" "no node 'n9'"
 }

@@ -142,7 +142,7 @@ assert top["line"] == number and top["source"].endswith("the hot line */") and t
 calls = {row["source"]: row["inclusive"] for row in rows("alone.results", "lines", "--inclusive")}
 assert near(calls["leaf(300);"], 0.3, 0.04) and near(calls["descend(depth - 1);"], 0.075, 0.04), calls
 text = report("alone.results", "--view", "source")
-assert re.search(rf"% +{number} +SPIN.*the hot line", text) and "void leaf(" in text, text
+assert re.search(rf"% +{number} +BURN.*the hot line", text) and "void leaf(" in text, text
 assert re.match(rf"/\S+/alone.c:{number}: note: ", report("alone.results", "--view", "lines", "--format", "gcc"))
 END
 }

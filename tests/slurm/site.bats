@@ -8,6 +8,8 @@ OWN_CGROUP=rankprof-test-${BATS_RUN_TMPDIR##*-}
 
 has_cgroups() { [[ -w /sys/fs/cgroup/freezer/tasks && -w /sys/fs/cgroup/cpuset/tasks ]]; }
 
+containers_hide_us() { [[ $PREFIX == /tmp/* || $PREFIX == /dev/shm/* ]]; }
+
 # Each node sees a cgroup of its own as the root, and no other controllers.
 confine_nodes() {
     local controller folder
@@ -29,7 +31,8 @@ END
 }
 
 setup_file() {
-    local settings=(JobContainerType=job_container/tmpfs PrologFlags=Contain)
+    local settings=(PrologFlags=Contain)
+    containers_hide_us || settings+=(JobContainerType=job_container/tmpfs)
     mkdir -p "$CLUSTER/etc"
     printf 'AutoBasePath=true\nBasePath=/var/spool/containers\n' >"$CLUSTER/etc/job_container.conf"
     if has_cgroups; then
@@ -47,6 +50,7 @@ teardown_file() {
 }
 
 @test "job_container/tmpfs: all is collected, and a program in the job's own /tmp is named" {
+    ! containers_hide_us || skip "a job's own /tmp would hide the installation, $PREFIX"
     root_on n1 touch /tmp/the-nodes
     batch -N2 --profile=hotspots --wrap '[ ! -e /tmp/the-nodes ] && sbcast "$(command -v work)" /tmp/work && srun /tmp/work'
     has_steps "rankprof-$JOB" "batch dash: 0@n1" "0 work: 0@n1 1@n2"

@@ -6,14 +6,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "tests/report/programs/spin.h"
+#include "tests/collector/burn.h"
 
 #define FOR(milliseconds)                                                                                    \
     for (double until = thread_milliseconds() + (milliseconds); thread_milliseconds() < until;)
 
 static DISTINCT void leaf(int milliseconds)
 {
-    SPIN(milliseconds); /* the hot line */
+    BURN(milliseconds); /* the hot line */
 }
 
 static DISTINCT void direct(void)
@@ -69,7 +69,7 @@ static DISTINCT void hoard(void)
 
 static DISTINCT int compare_slowly(const void *left, const void *right)
 {
-    SPIN(1);
+    BURN(1);
     return *(const char *)left - *(const char *)right;
 }
 

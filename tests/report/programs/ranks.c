@@ -4,16 +4,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/report/programs/spin.h"
+#include "tests/collector/burn.h"
 
 static DISTINCT void solve(int milliseconds)
 {
-    SPIN(milliseconds);
+    BURN(milliseconds);
 }
 
 static DISTINCT void refine(int milliseconds)
 {
-    SPIN(milliseconds);
+    BURN(milliseconds);
 }
 
 static DISTINCT void wait_for_all(void)

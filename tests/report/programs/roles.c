@@ -1,11 +1,11 @@
 /* Two threads with a job each, side by side. */
 #include <pthread.h>
 
-#include "tests/report/programs/spin.h"
+#include "tests/collector/burn.h"
 
 static DISTINCT void *produce(void *argument)
 {
-    SPIN(300);
+    BURN(300);
     return argument;
 }
 
@@ -13,6 +13,6 @@ int main(void)
 {
     pthread_t producer;
     pthread_create(&producer, NULL, produce, NULL);
-    SPIN(300);
+    BURN(300);
     return pthread_join(producer, NULL);
 }

@@ -1,18 +1,18 @@
 /* OpenMP threads, with the habit that the argument names. */
 #include <string.h>
 
-#include "tests/report/programs/spin.h"
+#include "tests/collector/burn.h"
 
 int omp_get_thread_num(void);
 
 static DISTINCT void prepare(void)
 {
-    SPIN(500);
+    BURN(500);
 }
 
 static DISTINCT void solve(int milliseconds)
 {
-    SPIN(milliseconds);
+    BURN(milliseconds);
 }
 
 int main(int argc, char **argv)
