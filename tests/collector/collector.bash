@@ -27,8 +27,9 @@ harmless() {
     shift
     for ((round = 0; round < ${RANKPROF_SOAK-1}; round++)); do
         rm -rf rate-*
-        outcome plain "$@" &
-        jobs=($!)
+        # Not beside the others: on a crowded core, work in short bursts can miss every tick.
+        outcome plain "$@"
+        jobs=()
         for rate in "${RATES[@]}"; do
             outcome "rate-$rate.out" "${LAUNCH[@]}" rankprof run --profile="rate=$rate,quiet" -o "rate-$rate" "$@" &
             jobs+=($!)

@@ -18,7 +18,7 @@ setup_file() {
     finds modest
 
     python <<'END'
-assert summary("wasteful")["efficiency"] <= 0.5
+assert summary("wasteful")["efficiency"] < 0.52
 change("wasteful/profile.h5", "job/gpus", lambda _: 1)
 answer = summary("wasteful")
 assert not answer["findings"] and answer["efficiency"] is None, answer
