@@ -37,13 +37,13 @@ WHOLE=('share("<unsampled>") < 0.1' 'share("<truncated>") < 0.02')
 
 @test "bash pipelines, traps and background jobs" {
     # shellcheck disable=SC2016 # the profiled shell expands it
-    harmless 4 bash -c 'trap "echo caught" USR1; seq 400000 | sort -r | gzip | md5sum & wait; kill -USR1 $$
+    harmless 4 bash -c 'trap "echo caught" USR1; seq 1200000 | sort -r | gzip | md5sum & wait; kill -USR1 $$
         yes | head -1; echo "${PIPESTATUS[@]}"; trap; for i in {1..50}; do x=$(echo "$i"); done; exit 4'
     profiles_show 'module_share("gzip") > 0.05' 'share("<truncated>") < 0.02'
 }
 
 @test "make -j" {
-    printf 'all: a b c d\n\t@echo made\n%%:\n\t@gcc -O2 -I%s -D_GNU_SOURCE -S -o /dev/null %s\n' \
+    printf 'all: a b c d e f g h i j\n\t@echo made\n%%:\n\t@gcc -O2 -I%s -D_GNU_SOURCE -S -o /dev/null %s\n' \
         "$ROOT" "$SOURCES/phases.c" >Makefile
     harmless 0 make -r -j4
     profiles_show 'module_share("cc1") > 0.5' 'share("<truncated>") < 0.02'

@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 public class Busy {
     static long churn(int seed) {
         long sum = 0;
-        for (int round = 0; round < 40; round++) {
+        for (int round = 0; round < 150; round++) {
             List<String> words = new ArrayList<>();
             for (int i = 0; i < 20000; i++) words.add(i % 5000 == seed ? null : Integer.toString(i * round));
             for (String word : words) {

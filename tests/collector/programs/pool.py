@@ -5,7 +5,7 @@ import numpy
 
 
 def work(seed):
-    values = numpy.random.default_rng(seed).random(400_000)
+    values = numpy.random.default_rng(seed).random(800_000)
     return round(float(numpy.sort(values)[1000]), 6)
 
 

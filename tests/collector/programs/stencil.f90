@@ -7,7 +7,7 @@ contains
         real(8) :: row(8192)
         integer :: i, sweep
         row = [(real(mod(i, 7), 8), i=1, size(row))]
-        do sweep = 1, 1500
+        do sweep = 1, 6000
             do i = 2, size(row) - 1
                 row(i) = (row(i - 1) + row(i + 1)) / 2
             end do
