@@ -23,21 +23,16 @@ outcome() {
 # harmless STATUS COMMAND...: the command ends with that status, and does the same when it is profiled at
 # each of RATES. The profiles are left in rate-200/ and so on.
 harmless() {
-    local status=$1 rate round jobs
+    local status=$1 rate round
     shift
     for ((round = 0; round < ${RANKPROF_SOAK-1}; round++)); do
         rm -rf rate-*
-        # Not beside the others: on a crowded core, work in short bursts can miss every tick.
         outcome plain "$@"
-        jobs=()
-        for rate in "${RATES[@]}"; do
-            outcome "rate-$rate.out" "${LAUNCH[@]}" rankprof run --profile="rate=$rate,quiet" -o "rate-$rate" "$@" &
-            jobs+=($!)
-        done
-        wait "${jobs[@]}"
         cat plain
         grep -qx "status $status" plain
+        # One at a time: on a crowded core, work in short bursts can miss every tick.
         for rate in "${RATES[@]}"; do
+            outcome "rate-$rate.out" "${LAUNCH[@]}" rankprof run --profile="rate=$rate,quiet" -o "rate-$rate" "$@"
             diff plain "rate-$rate.out"
         done
     done
