@@ -88,6 +88,8 @@ async function checkFunctions(page) {
 /** Opens the heaviest branch under a root, and follows it in the text report's tree. */
 async function checkTree(page, title, view, root, sides) {
     await showView(page, title);
+    // A view opens at the function chosen before, and draws only the rows near it.
+    await page.getByRole("treegrid").press("Home");
     await page.locator(".row .name").getByText(root, { exact: true }).click();
     await page.keyboard.press("*");
     const rows = await gridRows(page);
