@@ -160,6 +160,12 @@ needs_ssh() {
     [[ $(of_ranks rank) == 0 ]]
 }
 
+@test "real PBS: %j is an element's id without the server's name" {
+    run_job "$BUSY" -J 1-2 -l profile=out=my-%j
+    has_results "my-${JOB%%[*}[1]"
+    has_results "my-${JOB%%[*}[2]"
+}
+
 @test "real PBS: two arrays that name one folder do not mix, and one that is deleted is reported" {
     run_job "$BUSY" -J 1-2 -l profile=out=all
     local first=${JOB%%[*}
