@@ -5,7 +5,8 @@
 
 #define USAGE_INTERVAL (NS_PER_SECOND / 4)
 
-/* The kernel's number for the calling thread's time in user mode, counted in ticks. */
+/* The kernel's numbers for the calling thread's time as counted in ticks: all, and that in user mode. */
+#define CLOCK_THREAD_TICK_TIME ((clockid_t)-4)
 #define CLOCK_THREAD_USER_TIME ((clockid_t)-3)
 
 /* A thread that runs in short bursts can miss many ticks by chance, but hardly this many. */
@@ -122,13 +123,28 @@ static uint64_t weigh_perf_sample(struct thread *thread, uint64_t now)
     return account(thread, weight - repaid);
 }
 
+/* Ticks mostly miss a thread that runs in short bursts between sleeps, and that time is not the next
+ * sample's. Chance alone makes the count of ticks stray by its square root, so twice that is let pass. */
+static void set_aside_missed_time(struct thread *thread, uint64_t clock, uint64_t tick_clock)
+{
+    struct meter *meter = &thread->meter;
+    while (meter->stray_ticks * meter->stray_ticks < 4 * clock / MAX(process.tick, 1))
+        meter->stray_ticks++;
+    uint64_t missed = excess(clock, tick_clock + meter->stray_ticks * process.tick + meter->missed);
+    if (!missed)
+        return;
+    meter->missed += missed;
+    missed = MIN(missed, excess(clock, meter->accounted));
+    ADD(&thread->slot->unsampled, account(thread, missed));
+}
+
 /* Beside a perf event, a tick stands for time in the kernel, and only when it fell there. */
-static bool is_left_to_perf(struct meter *meter, uint64_t clock)
+static bool is_left_to_perf(struct meter *meter, uint64_t clock, uint64_t tick_clock)
 {
     uint64_t user_clock = sys_clock(CLOCK_THREAD_USER_TIME);
-    bool in_kernel = (user_clock - meter->user_clock) * 2 < clock - meter->clock;
+    bool in_kernel = (user_clock - meter->user_clock) * 2 < tick_clock - meter->tick_clock;
     meter->user_clock = user_clock;
-    meter->clock = clock;
+    meter->tick_clock = tick_clock;
     meter->overdrawn = excess(meter->accounted, clock + process.period);
     return !in_kernel && excess(clock, meter->accounted) < longest_usual_gap() / 2;
 }
@@ -136,7 +152,9 @@ static bool is_left_to_perf(struct meter *meter, uint64_t clock)
 static uint64_t weigh_tick_sample(struct thread *thread)
 {
     struct meter *meter = &thread->meter;
-    uint64_t clock = sys_clock(CLOCK_THREAD_CPUTIME_ID), owed = excess(clock, meter->accounted);
+    uint64_t clock = sys_clock(CLOCK_THREAD_CPUTIME_ID), tick_clock = sys_clock(CLOCK_THREAD_TICK_TIME);
+    set_aside_missed_time(thread, clock, tick_clock);
+    uint64_t owed = excess(clock, meter->accounted);
     thread->timers.expiry += roundup(excess(clock, thread->timers.expiry), process.period);
     bool is_long = owed > longest_usual_gap();
     uint64_t kernel_time = 0;
@@ -146,7 +164,7 @@ static uint64_t weigh_tick_sample(struct thread *thread)
         meter_note_family();
         meter->next_usage = clock + USAGE_INTERVAL;
     }
-    if (thread->timers.perf_mapping && is_left_to_perf(meter, clock))
+    if (thread->timers.perf_mapping && is_left_to_perf(meter, clock, tick_clock))
         return 0;
 
     account(thread, owed);

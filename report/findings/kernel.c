@@ -33,9 +33,9 @@ int find_kernel(struct summary *summary, struct finding *finding)
         pool_printf(pool, "%s of the CPU time is system time", say_share(summary->figures.kernel_share).text);
     const struct hotspot *call = system_call(summary);
     if (of_kind[WORK_UNSAMPLED] > unexplained / 2) {
-        finding->evidence =
-            pool_printf(pool, "%s, much of it in processes or threads too brief to sample.", fact);
-        finding->advice = "Start fewer processes and threads, and give each more to do.";
+        finding->evidence = pool_printf(
+            pool, "%s, much of it in processes, threads or spells between sleeps too brief to sample.", fact);
+        finding->advice = "Start and wake fewer processes and threads, and give each more to do.";
     } else if (call && call->amount > unexplained / 2) {
         finding->evidence = pool_printf(pool, "%s; %s takes %s.", fact, say_spot(pool, call, finding),
                                         say_share(call->amount / usage->cpu_time).text);

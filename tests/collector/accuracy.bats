@@ -33,6 +33,14 @@ at_both_rates() {
     at_both_rates kernel 3
 }
 
+@test "the time of short bursts that ticks miss does not go to the code after them" {
+    compile gcc naps naps.c
+    for rate in "${RATES[@]}"; do
+        rankprof run --profile="rate=$rate,quiet" -o "rate-$rate" ./naps
+    done
+    profiles_show '0.45 < inclusive("computing") < 0.9' 'near(total, 1.2)'
+}
+
 @test "rate=10000 is achieved" {
     need_perf_events
     collect RANKPROF_RATE=10000 "$HAZARDS" plain_work 500

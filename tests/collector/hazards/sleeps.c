@@ -35,12 +35,15 @@ static void sleep_every_way(long microseconds)
 HAZARD(sleeps_between_work)
 {
     for (int i = 0; i < 20; i++) {
-        marked_work(MARKED_MS / 20.0);
+        BURN(5);
         for (int j = 0; j < 20; j++) {
             sleep_every_way(j ? 1 : 1000);
             CHECK(syscall(SYS_nanosleep, &(struct timespec){0, 1000}, NULL) == 0);
         }
     }
+    /* Takes the first sample after the sleeps, which can carry their time in so short a run. */
+    BURN(10);
+    marked_work(MARKED_MS);
 }
 
 static pthread_t sleeper;
