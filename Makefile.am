@@ -1,9 +1,9 @@
 # Each folder lists its own targets in its Makefile.inc, and its dependencies in its configure.m4.
 
-AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(top_srcdir) \
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(top_srcdir) --embed-dir=. \
 	-DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"' -DSYSCONFDIR='"$(sysconfdir)"'
-AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
-	-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+AM_CFLAGS = -std=gnu23 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
+	-Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes $(WERROR)
 AM_LDFLAGS = -Wl,--gc-sections,--as-needed,-z,relro,-z,now
 
 # Shared objects that are loaded by path, so they need neither libtool nor a soname.

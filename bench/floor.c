@@ -15,9 +15,8 @@ int signals_current(void)
     return SIGURG;
 }
 
-static void do_nothing(int number)
+static void do_nothing(int)
 {
-    (void)number;
 }
 
 __attribute__((constructor)) static void start(void)
@@ -29,7 +28,7 @@ __attribute__((constructor)) static void start(void)
     const char *rate = getenv(ENV_RATE);
     arena.header = &header;
     process.tick = sys_nanoseconds(tick);
-    process.period = NS_PER_SECOND / (rate ? strtoul(rate, NULL, 10) : RATE_DEFAULT);
+    process.period = NS_PER_SECOND / (rate ? strtoul(rate, nullptr, 10) : RATE_DEFAULT);
     sys_page_size = (uintptr_t)getpagesize();
     thread.tid = (int)SYS(gettid);
     signal(SIGURG, do_nothing);

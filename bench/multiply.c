@@ -104,10 +104,10 @@ static void make_rank(const char *spool, uint32_t rank, const struct raw *real, 
     made.start += noise(PERIOD);
     made.end += noise(PERIOD);
     made.max_rss += noise(256) << 12;
-    made.contexts = NULL, made.values = NULL, made.threads = NULL;
+    made.contexts = nullptr, made.values = nullptr, made.threads = nullptr;
     made.context_count = made.value_count = made.thread_count = 0;
     draw_samples(&made, real, shape);
-    made.tracks = NULL, made.track_count = 0;
+    made.tracks = nullptr, made.track_count = 0;
     draw_tracks(&made, real);
     char *path = memory_format("%s/0.%u" RAW_SUFFIX, spool, rank);
     raw_write(&made, path);
@@ -125,7 +125,7 @@ int main(int argc, char **argv)
         errx(2, "the usage is at the top of multiply.c");
     uint32_t given[REAL_FILES];
     for (int i = FIRST_RANK; i < REAL_FILES; i++)
-        given[i] = strtoul(argv[i], NULL, 10);
+        given[i] = strtoul(argv[i], nullptr, 10);
     struct shape shape = {given[SIZE], given[THREADS], given[VARIANTS]};
     for (int file = REAL_FILES; file < argc; file++) {
         struct error error;

@@ -9,7 +9,6 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -123,21 +122,21 @@ static void *work_and_wait(void *stays)
     pthread_barrier_wait(&all_busy);
     while (stays)
         pause();
-    return NULL;
+    return nullptr;
 }
 
 static void print_memory_with_threads(long count)
 {
     pthread_t thread;
-    pthread_barrier_init(&all_busy, NULL, (unsigned)count + 1);
+    pthread_barrier_init(&all_busy, nullptr, (unsigned)count + 1);
     for (long i = 0; i < count; i++)
-        pthread_create(&thread, NULL, work_and_wait, &all_busy);
-    work_and_wait(NULL);
+        pthread_create(&thread, nullptr, work_and_wait, &all_busy);
+    work_and_wait(nullptr);
     char line[256];
     FILE *memory = fopen("/proc/self/smaps_rollup", "r");
     while (memory && fgets(line, sizeof line, memory))
         if (strncmp(line, "Rss:", 4) == 0)
-            printf("%ld\n", strtol(line + 4, NULL, 10));
+            printf("%ld\n", strtol(line + 4, nullptr, 10));
 }
 
 static void *nothing(void *unused)
@@ -150,14 +149,14 @@ static void repeat(const char *action, long count)
     double start = microseconds();
     for (long i = 0; i < count; i++) {
         pthread_t thread;
-        if (strcmp(action, "create") == 0 && pthread_create(&thread, NULL, nothing, NULL) == 0)
-            pthread_join(thread, NULL);
+        if (strcmp(action, "create") == 0 && pthread_create(&thread, nullptr, nothing, nullptr) == 0)
+            pthread_join(thread, nullptr);
         else if (strcmp(action, "dlopen") == 0)
             dlclose(dlopen("libresolv.so.2", RTLD_NOW));
         else if (fork() == 0)
             _exit(0);
         else
-            wait(NULL);
+            wait(nullptr);
     }
     printf("%f\n", (microseconds() - start) / (double)count);
 }
@@ -166,12 +165,12 @@ int main(int argc, char **argv)
 {
     if (argc < 3)
         return 2;
-    long count = strtol(argv[2], NULL, 10);
+    long count = strtol(argv[2], nullptr, 10);
     if (argc > 3) {
         random_depth = strcmp(argv[1], "wide") == 0 ? 4 : 0;
         signals_only = !getenv("EVERY_INTERRUPTION");
-        syscall(SYS_sigaltstack, NULL, &alternate);
-        double duration = strtod(argv[3], NULL) * 1e6;
+        syscall(SYS_sigaltstack, nullptr, &alternate);
+        double duration = strtod(argv[3], nullptr) * 1e6;
         for (double end = microseconds() + duration; microseconds() < end;)
             go_deeper(count - OTHER_FRAMES, random_depth ? 50 : duration);
         print_pauses();

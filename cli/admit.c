@@ -25,10 +25,10 @@ static int answer(struct decision *decision)
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"config", required_argument, NULL, 'c'},     {"profile", required_argument, NULL, 'p'},
-        {"uid", required_argument, NULL, 'u'},        {"gid", required_argument, NULL, 'g'},
-        {"account", required_argument, NULL, 'a'},    {"partition", required_argument, NULL, 'q'},
-        {"array-size", required_argument, NULL, 'n'}, {0},
+        {"config", required_argument, nullptr, 'c'},     {"profile", required_argument, nullptr, 'p'},
+        {"uid", required_argument, nullptr, 'u'},        {"gid", required_argument, nullptr, 'g'},
+        {"account", required_argument, nullptr, 'a'},    {"partition", required_argument, nullptr, 'q'},
+        {"array-size", required_argument, nullptr, 'n'}, {},
     };
     const char *config = policy_user_path();
     struct policy_job job = {.uid = POLICY_USER_UNKNOWN, .gid = (gid_t)-1, .user_presets = true};
@@ -44,7 +44,7 @@ static int run(int argc, char **argv)
         else
             *(option == 'u'   ? &job.uid
               : option == 'g' ? &job.gid
-                              : &job.array_size) = strtoul(optarg, NULL, 10);
+                              : &job.array_size) = strtoul(optarg, nullptr, 10);
     }
     if (!job.profile || optind < argc)
         return cli_misuse("give --profile, and no operand");

@@ -69,14 +69,14 @@ static int refuse_option(const char *argument, const struct option *options)
 
 int cli_option(int argc, char **argv, const char *letters, const struct option *options)
 {
-    struct option with_help[OPTIONS_MAX + 2] = {{"help", no_argument, NULL, 'h'}};
+    struct option with_help[OPTIONS_MAX + 2] = {{"help", no_argument, nullptr, 'h'}};
     for (size_t i = 0; options && i < OPTIONS_MAX && options[i].name; i++)
         with_help[i + 1] = options[i];
     int in_order = *letters == '+';
     char all_letters[2 * OPTIONS_MAX];
     snprintf(all_letters, sizeof all_letters, "%s:h%s", in_order ? "+" : "", letters + in_order);
 
-    int option = getopt_long(argc, argv, all_letters, with_help, NULL);
+    int option = getopt_long(argc, argv, all_letters, with_help, nullptr);
     switch (option) {
     case 'h':
         printf("Usage: rankprof %s %s\n\n%s", running->name, running->usage, running->help);

@@ -12,7 +12,7 @@
 
 struct command {
     const char *name;
-    const char *summary; /* one line for `rankprof --help`; NULL for a command that only adapters run */
+    const char *summary; /* one line for `rankprof --help`; nullptr for a command that only adapters run */
     const char *usage;   /* what follows "rankprof NAME" */
     const char *help;    /* description, options and examples, ending in a newline */
     /* argv[0] is the command's name. Returns the exit status; main reports a failed write to stdout. */

@@ -20,7 +20,7 @@ struct request {
     const char *what[SIDE_COUNT];
     struct comparison_request comparison;
     const struct format *format;
-    table_builder *build; /* NULL for the format's default */
+    table_builder *build; /* nullptr for the format's default */
     double limit;         /* a share, or -1 */
     bool redacted;
 };
@@ -30,7 +30,7 @@ static int read_view(const char *text, struct request *request, struct error *er
     static const char *const names[] = {"summary", "functions", "top-down"};
     static table_builder *const builders[] = {diff_summary_table, diff_functions_table, diff_top_down_table};
     int chosen = choose("view", text, names, ARRAY_SIZE(names), error);
-    request->build = chosen < 0 ? NULL : builders[chosen];
+    request->build = chosen < 0 ? nullptr : builders[chosen];
     return chosen;
 }
 
@@ -78,13 +78,13 @@ static int read_option(struct request *request, int option, char *text, struct e
 static int read_request(struct request *request, int argc, char **argv, struct error *error)
 {
     static const struct option options[] = {
-        {"scaling", required_argument, NULL, 'S'},  {"fail-above", required_argument, NULL, 'L'},
-        {"view", required_argument, NULL, 'v'},     {"format", required_argument, NULL, 'f'},
-        {"step", required_argument, NULL, 's'},     {"metric", required_argument, NULL, 'm'},
-        {"rank", required_argument, NULL, 'r'},     {"module", required_argument, NULL, 'M'},
-        {"function", required_argument, NULL, 'F'}, {"top", required_argument, NULL, 'n'},
-        {"inclusive", no_argument, NULL, 'i'},      {"inside-calls", no_argument, NULL, 'C'},
-        {"redact", no_argument, NULL, 'R'},         {0},
+        {"scaling", required_argument, nullptr, 'S'},  {"fail-above", required_argument, nullptr, 'L'},
+        {"view", required_argument, nullptr, 'v'},     {"format", required_argument, nullptr, 'f'},
+        {"step", required_argument, nullptr, 's'},     {"metric", required_argument, nullptr, 'm'},
+        {"rank", required_argument, nullptr, 'r'},     {"module", required_argument, nullptr, 'M'},
+        {"function", required_argument, nullptr, 'F'}, {"top", required_argument, nullptr, 'n'},
+        {"inclusive", no_argument, nullptr, 'i'},      {"inside-calls", no_argument, nullptr, 'C'},
+        {"redact", no_argument, nullptr, 'R'},         {},
     };
     *request = (struct request){.comparison.scaling = SCALING_NONE, .format = &text_format, .limit = -1};
     for (int option; (option = cli_option(argc, argv, "v:f:s:m:r:n:i", options)) != -1;)
@@ -108,7 +108,7 @@ static int show(const struct request *request, const struct comparison *comparis
     table_builder *usual = request->format == &text_format ? diff_summary_table : diff_functions_table;
     const struct table *table = (request->build ?: usual)(comparison);
     struct page page = page_open(stdout);
-    const char *excess = NULL;
+    const char *excess = nullptr;
     progress_end();
     int status = request->format->write(table, &page, error);
     fflush(stdout);

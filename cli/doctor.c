@@ -52,17 +52,17 @@ static int examine(struct checkup *checkup, const struct node_request *request, 
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"nodes", required_argument, NULL, 'w'},
-        {"partition", required_argument, NULL, 'p'},
-        {"queue", required_argument, NULL, 'p'},
-        {"account", required_argument, NULL, 'A'},
-        {"project", required_argument, NULL, 'A'},
-        {"wait", required_argument, NULL, 't'},
-        {"config", required_argument, NULL, 'c'},
-        {"lines", no_argument, NULL, 'l'},
-        {0},
+        {"nodes", required_argument, nullptr, 'w'},
+        {"partition", required_argument, nullptr, 'p'},
+        {"queue", required_argument, nullptr, 'p'},
+        {"account", required_argument, nullptr, 'A'},
+        {"project", required_argument, nullptr, 'A'},
+        {"wait", required_argument, nullptr, 't'},
+        {"config", required_argument, nullptr, 'c'},
+        {"lines", no_argument, nullptr, 'l'},
+        {},
     };
-    struct node_request request = {0};
+    struct node_request request = {};
     const char *wait = "60";
     bool as_lines = false;
     for (int option; (option = cli_option(argc, argv, "w:p:A:", options)) != -1;) {

@@ -19,21 +19,21 @@ struct request {
 static int read_request(struct request *request, int argc, char **argv, struct error *error)
 {
     static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        {"metric", required_argument, NULL, 'm'},
-        {"step", required_argument, NULL, 's'},
-        {"rank", required_argument, NULL, 'r'},
-        {"node", required_argument, NULL, 'N'},
-        {"thread", required_argument, NULL, 'T'},
-        {"redact", no_argument, NULL, 'R'},
-        {0},
+        {"format", required_argument, nullptr, 'f'},
+        {"output", required_argument, nullptr, 'o'},
+        {"metric", required_argument, nullptr, 'm'},
+        {"step", required_argument, nullptr, 's'},
+        {"rank", required_argument, nullptr, 'r'},
+        {"node", required_argument, nullptr, 'N'},
+        {"thread", required_argument, nullptr, 'T'},
+        {"redact", no_argument, nullptr, 'R'},
+        {},
     };
     struct query *query = &request->query;
-    const char *format = NULL;
-    const char **const texts[] = {
-        ['f'] = &format,       ['o'] = &request->output, ['m'] = &query->metric, ['s'] = &query->step,
-        ['r'] = &query->ranks, ['N'] = &query->nodes,    ['T'] = &query->threads};
+    const char *format = nullptr;
+    const char **const texts[] = {['f'] = &format,        ['o'] = &request->output, ['m'] = &query->metric,
+                                  ['s'] = &query->step,   ['r'] = &query->ranks,    ['N'] = &query->nodes,
+                                  ['T'] = &query->threads};
     for (int option; (option = cli_option(argc, argv, "f:o:m:s:r:", options)) != -1;)
         if (option == 'R')
             request->redacted = true;
@@ -47,7 +47,7 @@ static int read_request(struct request *request, int argc, char **argv, struct e
     if (!(request->exporter = exporter_find(format, error)))
         return -1;
     if (request->output && !strcmp(request->output, "-"))
-        request->output = NULL;
+        request->output = nullptr;
     if (request->exporter->is_binary && !request->output && isatty(STDOUT_FILENO))
         return error_set(error, "the %s format is not for a terminal; give --output FILE",
                          request->exporter->name);
@@ -78,7 +78,7 @@ static int write_file(const struct request *request, struct scope *scope)
 
 static int run(int argc, char **argv)
 {
-    struct request request = {0};
+    struct request request = {};
     struct error error;
     if (read_request(&request, argc, argv, &error) < 0)
         return cli_misuse("%s", error.text);

@@ -20,12 +20,12 @@ struct request {
     bool ended;
     struct job_step step;
     struct job_end end;
-    char **operands; /* ends in NULL */
+    char **operands; /* ends in nullptr */
 };
 
 static int read_facts(const struct request *request, struct facts *facts, struct error *error)
 {
-    *facts = (struct facts){0};
+    *facts = (struct facts){};
     bool has_uid = false, has_gid = false;
     for (char **item = request->operands; *item; item++) {
         if (facts_set(facts, *item, error) < 0)
@@ -114,7 +114,7 @@ static const struct {
 
 static uint32_t number(const char *text)
 {
-    return (uint32_t)strtoul(text, NULL, 10);
+    return (uint32_t)strtoul(text, nullptr, 10);
 }
 
 static void take_option(struct request *request, int option)
@@ -166,7 +166,7 @@ static void take_option(struct request *request, int option)
         request->ended = true;
         break;
     default:
-        request->results = *optarg ? optarg : NULL;
+        request->results = *optarg ? optarg : nullptr;
     }
 }
 
@@ -184,23 +184,23 @@ static void close_inherited(void)
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"config", required_argument, NULL, 'c'},
-        {"profile", required_argument, NULL, 'p'},
-        {"step", required_argument, NULL, 'k'},
-        {"program", required_argument, NULL, 'P'},
-        {"size", required_argument, NULL, 's'},
-        {"size-on-node", required_argument, NULL, 'l'},
-        {"node-index", required_argument, NULL, 'i'},
-        {"script", no_argument, NULL, 'S'},
-        {"merge", required_argument, NULL, 'm'},
-        {"ending", required_argument, NULL, 'e'},
-        {"output", required_argument, NULL, 'o'},
-        {"seconds", required_argument, NULL, 't'},
-        {"headline", no_argument, NULL, 'H'},
-        {"ended", no_argument, NULL, 'E'},
-        {"results", required_argument, NULL, 'r'},
-        {"inherits", no_argument, NULL, 'I'},
-        {0},
+        {"config", required_argument, nullptr, 'c'},
+        {"profile", required_argument, nullptr, 'p'},
+        {"step", required_argument, nullptr, 'k'},
+        {"program", required_argument, nullptr, 'P'},
+        {"size", required_argument, nullptr, 's'},
+        {"size-on-node", required_argument, nullptr, 'l'},
+        {"node-index", required_argument, nullptr, 'i'},
+        {"script", no_argument, nullptr, 'S'},
+        {"merge", required_argument, nullptr, 'm'},
+        {"ending", required_argument, nullptr, 'e'},
+        {"output", required_argument, nullptr, 'o'},
+        {"seconds", required_argument, nullptr, 't'},
+        {"headline", no_argument, nullptr, 'H'},
+        {"ended", no_argument, nullptr, 'E'},
+        {"results", required_argument, nullptr, 'r'},
+        {"inherits", no_argument, nullptr, 'I'},
+        {},
     };
     struct request request = {.config = policy_user_path(), .step.program = ""};
     for (int option; (option = cli_option(argc, argv, "", options)) != -1;)

@@ -23,7 +23,7 @@ static const char *const order_names[] = {"end", "efficiency", "wasted", "elapse
 struct query {
     const char *config;
     uid_t user;
-    const char *account, *partition, *program; /* patterns, or NULL */
+    const char *account, *partition, *program; /* patterns, or nullptr */
     int64_t since, until;
     int order;
     size_t top; /* 0 when not given */
@@ -47,7 +47,7 @@ static bool parse_age(const char *text, int64_t *when)
     int seconds = strcasecmp(unit, "h") == 0 ? 3600 : strcasecmp(unit, "d") == 0 ? DAY : 0;
     if (!isdigit((unsigned char)*text) || !seconds || count > 1e6)
         return false;
-    *when = time(NULL) - (int64_t)(count * seconds);
+    *when = time(nullptr) - (int64_t)(count * seconds);
     return true;
 }
 
@@ -56,10 +56,10 @@ static int parse_time(const char *text, bool through, int64_t *when, struct erro
 {
     if (parse_age(text, when))
         return 0;
-    struct tm date = {0};
+    struct tm date = {};
     const char *rest = strptime(text, "%Y-%m-%d", &date);
     if (strcasecmp(text, "today") == 0 || strcasecmp(text, "yesterday") == 0) {
-        localtime_r(&(time_t){time(NULL) - (strcasecmp(text, "today") == 0 ? 0 : DAY)}, &date);
+        localtime_r(&(time_t){time(nullptr) - (strcasecmp(text, "today") == 0 ? 0 : DAY)}, &date);
         date.tm_hour = date.tm_min = date.tm_sec = 0;
         rest = "";
     }
@@ -164,7 +164,7 @@ static const char *user_name(struct pool *pool, uid_t uid)
 
 static void add_row(struct table *table, const struct archive_job *job, bool for_people)
 {
-    struct tm date = {0};
+    struct tm date = {};
     char *end = POOL_NEW(table->pool, char, 32);
     localtime_r(&(time_t){job->end}, &date);
     strftime(end, 32, for_people ? "%Y-%m-%d %H:%M" : "%Y-%m-%dT%H:%M:%S%z", &date);
@@ -198,7 +198,7 @@ static const struct column columns[] = {
     {"max_rss", UNIT_BYTES},
     {"efficiency", UNIT_SHARE},
     {"wasted_core_hours", UNIT_NUMBER},
-    {0},
+    {},
 };
 
 static const struct field layout[] = {
@@ -211,7 +211,7 @@ static const struct field layout[] = {
     {"efficiency", "efficiency", LOOK_PLAIN, 0},
     {"wasted_core_hours", "wasted core-h", LOOK_PLAIN, 0},
     {"program", "program", LOOK_NAME, 0},
-    {0},
+    {},
 };
 
 static int print_jobs(const struct query *query, const struct archive_job *jobs, size_t count,
@@ -258,13 +258,13 @@ static int list_jobs(const struct policy *policy, struct query *query, struct er
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"user", required_argument, NULL, 'u'},    {"account", required_argument, NULL, 'A'},
-        {"project", required_argument, NULL, 'A'}, {"partition", required_argument, NULL, 'p'},
-        {"queue", required_argument, NULL, 'p'},   {"program", required_argument, NULL, 'P'},
-        {"since", required_argument, NULL, 'S'},   {"until", required_argument, NULL, 'E'},
-        {"sort", required_argument, NULL, 's'},    {"top", required_argument, NULL, 'n'},
-        {"format", required_argument, NULL, 'f'},  {"config", required_argument, NULL, 'c'},
-        {"expire", no_argument, NULL, 'x'},        {0},
+        {"user", required_argument, nullptr, 'u'},    {"account", required_argument, nullptr, 'A'},
+        {"project", required_argument, nullptr, 'A'}, {"partition", required_argument, nullptr, 'p'},
+        {"queue", required_argument, nullptr, 'p'},   {"program", required_argument, nullptr, 'P'},
+        {"since", required_argument, nullptr, 'S'},   {"until", required_argument, nullptr, 'E'},
+        {"sort", required_argument, nullptr, 's'},    {"top", required_argument, nullptr, 'n'},
+        {"format", required_argument, nullptr, 'f'},  {"config", required_argument, nullptr, 'c'},
+        {"expire", no_argument, nullptr, 'x'},        {},
     };
     struct query query = {
         .config = policy_user_path(), .user = ARCHIVE_EVERYONE, .until = INT64_MAX, .format = &text_format};

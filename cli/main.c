@@ -23,7 +23,7 @@ static const struct command *const commands[] = {
     /* For the schedulers' adapters */
     &job_command,
     &admit_command,
-    NULL,
+    nullptr,
 };
 
 static void print_help(FILE *out)
@@ -73,7 +73,7 @@ static int dispatch(int argc, char **argv)
     if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0 && strcmp(argv[1], "help") != 0)
         return run_command(argc - 1, argv + 1);
     if (argc > 2)
-        return run_command(2, (char *[]){argv[2], "--help", NULL});
+        return run_command(2, (char *[]){argv[2], "--help", nullptr});
     print_help(stdout);
     return EXIT_SUCCESS;
 }

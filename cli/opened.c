@@ -8,7 +8,7 @@
 int opened_open(struct opened *opened, const char *what, bool redacted, struct error *error)
 {
     struct job_context context = cli_job_context();
-    *opened = (struct opened){.settings.what = redacted ? NULL : what};
+    *opened = (struct opened){.settings.what = redacted ? nullptr : what};
     progress_begin("reading the profile");
     if (job_locate(&context, what, &opened->located, error) < 0)
         return -1;
@@ -49,5 +49,5 @@ void opened_close(struct opened *opened)
         profile_close(opened->profile);
     job_locate_done(&opened->located);
     pool_free(opened->pool);
-    *opened = (struct opened){0};
+    *opened = (struct opened){};
 }

@@ -5,7 +5,7 @@
 #include "report/pool.h"
 
 struct opened {
-    struct profile *profile; /* NULL for an array's folder, whose elements are in `located` */
+    struct profile *profile; /* nullptr for an array's folder, whose elements are in `located` */
     struct located located;
     struct report_settings settings;
     struct pool *pool;

@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -64,9 +63,9 @@ void progress_begin(const char *work)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&progress.thread, NULL, draw, NULL) == 0)
+    if (pthread_create(&progress.thread, nullptr, draw, nullptr) == 0)
         progress.owner = getpid();
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 void progress_count(size_t done, size_t total)
@@ -79,7 +78,7 @@ void progress_end(void)
     if (progress.owner != getpid())
         return;
     sem_post(&progress.ended);
-    pthread_join(progress.thread, NULL);
+    pthread_join(progress.thread, nullptr);
     sem_destroy(&progress.ended);
     progress.owner = 0;
 }

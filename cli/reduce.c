@@ -8,11 +8,11 @@
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"nodes", required_argument, NULL, 'n'},
-        {"output", required_argument, NULL, 'o'},
-        {0},
+        {"nodes", required_argument, nullptr, 'n'},
+        {"output", required_argument, nullptr, 'o'},
+        {},
     };
-    struct job_reduce reduce = {0};
+    struct job_reduce reduce = {};
     for (int option; (option = cli_option(argc, argv, "o:", options)) != -1;)
         *(option == 'n' ? &reduce.nodes : &reduce.results) = optarg;
     if (argc - optind != 1)

@@ -13,15 +13,13 @@
 #include "job/reports.h"
 #include "reducer/reducer.h"
 
-static void show_warning(void *listener, const char *message)
+static void show_warning(void *, const char *message)
 {
-    (void)listener;
     cli_say("%s", message);
 }
 
-static void show_progress(void *listener, const char *stage, size_t done, size_t total)
+static void show_progress(void *, const char *stage, size_t done, size_t total)
 {
-    (void)listener;
     if (!done)
         progress_begin(stage);
     progress_count(done, total);
@@ -50,7 +48,7 @@ static int tell_outcome(const char *path, struct error *error)
 /* The reports beside a profile must not keep the old names. */
 static int renew_reports(const struct job_context *context, const char *path, struct error *error)
 {
-    struct facts facts = {0};
+    struct facts facts = {};
     char file[PATH_MAX], report[PATH_MAX];
     if (!realpath(path, file) || strcmp(basename(file), PROFILE_FILE_NAME) != 0)
         return 0;
@@ -58,7 +56,7 @@ static int renew_reports(const struct job_context *context, const char *path, st
     if (path_format(report, error, "%s/" REPORT_TEXT_NAME, facts.results) < 0)
         return -1;
     progress_begin("writing the reports");
-    return access(report, F_OK) == 0 ? reports_publish(context, &facts, &(struct finishing){0}, error) : 0;
+    return access(report, F_OK) == 0 ? reports_publish(context, &facts, &(struct finishing){}, error) : 0;
 }
 
 static int resolve_file(const struct job_context *context, const char *path,
@@ -101,9 +99,9 @@ static int check_paths(const char *const *paths, int flags, struct error *error)
 static int run(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"search-dir", required_argument, NULL, 'd'},
-        {"source-dir", required_argument, NULL, 's'},
-        {0},
+        {"search-dir", required_argument, nullptr, 'd'},
+        {"source-dir", required_argument, nullptr, 's'},
+        {},
     };
     const char **search_dirs = NEW(const char *, argc), **source_dirs = NEW(const char *, argc);
     size_t search_count = 0, source_count = 0;

@@ -47,7 +47,7 @@ static pid_t start(char **command, const sigset_t *mask)
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
             raise(SIGKILL);
         signal(SIGCHLD, on_child);
-        sigprocmask(SIG_SETMASK, mask, NULL);
+        sigprocmask(SIG_SETMASK, mask, nullptr);
         execvp(command[0], command);
         cause = errno;
         _exit(write(report[1], &cause, sizeof cause) < 0 ? EXIT_FAILURE : EXIT_NOT_FOUND);
@@ -56,7 +56,7 @@ static pid_t start(char **command, const sigset_t *mask)
         cause = errno;
     close(report[1]);
     if (pid > 0 && read(report[0], &cause, sizeof cause) > 0)
-        waitpid(pid, NULL, 0);
+        waitpid(pid, nullptr, 0);
     close(report[0]);
     errno = cause;
     return cause ? -1 : pid;
@@ -87,8 +87,8 @@ static void allow_interrupt(void)
     sigset_t interrupt;
     sigemptyset(&interrupt);
     sigaddset(&interrupt, SIGINT);
-    sigtimedwait(&interrupt, NULL, &(struct timespec){0});
-    sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+    sigtimedwait(&interrupt, nullptr, &(struct timespec){});
+    sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
 }
 
 /* The command's pipes must end when it closes them, and no file of ours may take a closed stderr's place. */
@@ -113,7 +113,7 @@ static int exit_like(int status)
     sigemptyset(&fatal);
     sigaddset(&fatal, WTERMSIG(status));
     signal(WTERMSIG(status), SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    sigprocmask(SIG_UNBLOCK, &fatal, nullptr);
     raise(WTERMSIG(status));
     return 128 + WTERMSIG(status);
 }
@@ -148,11 +148,11 @@ static int profile_command(const struct job_context *context, const struct spec 
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"profile", required_argument, NULL, 'p'},
-        {"output", required_argument, NULL, 'o'},
-        {0},
+        {"profile", required_argument, nullptr, 'p'},
+        {"output", required_argument, nullptr, 'o'},
+        {},
     };
-    const char *profile = getenv("RANKPROF_PROFILE"), *folder = NULL;
+    const char *profile = getenv("RANKPROF_PROFILE"), *folder = nullptr;
     if (!profile || !*profile)
         profile = "hotspots";
     for (int option; (option = cli_option(argc, argv, "+o:", options)) != -1;)

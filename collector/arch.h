@@ -17,13 +17,12 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
 #define ARCH_ADDRESS_BITS 48
-#define LINUX_VERSION(major, minor) ((major)*1000 + (minor))
+#define LINUX_VERSION(major, minor) ((major) * 1000 + (minor))
 
 /* What lies on the stack below the return address. */
 enum arch_frame { FRAME_UNKNOWN, FRAME_EMPTY, FRAME_POINTER_ONLY };

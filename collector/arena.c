@@ -30,7 +30,7 @@ static bool back_up_to(uint64_t end)
 
 bool arena_attach(void *mapping, size_t size)
 {
-    _Static_assert(sizeof *arena.header <= SYS_PAGE, "the header fits the first page");
+    static_assert(sizeof *arena.header <= SYS_PAGE, "the header fits the first page");
     if (!back_page(mapping))
         return false;
     /* The file's last byte is written to give it its size, perhaps by a second process and late. */
@@ -60,7 +60,7 @@ void *arena_new(size_t size, enum arena_use use)
     if (use == ARENA_PATHS && sizeof *arena.header + LOAD(&arena.header->allocated) + size >
                                   arena.size - MIN(arena.size / 8, RESERVE)) {
         arena_report(RAW_TROUBLE_BUDGET);
-        return NULL;
+        return nullptr;
     }
     return arena_at(arena_allocate(size, 8), size);
 }
@@ -69,12 +69,12 @@ struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use
 {
     /* Multiplying by an odd number is one-to-one, so 64 choices tell any two keys apart. */
     uint64_t hash = key * UINT64_C(0x9e3779b97f4a7c15);
-    struct raw_file_node *fresh = NULL;
+    struct raw_file_node *fresh = nullptr;
     for (int depth = 0; depth <= 64; depth++, hash <<= 1) {
         uint32_t link = LOAD(map);
         if (!link) {
             if (!fresh && !(fresh = arena_new(sizeof *fresh, use)))
-                return NULL;
+                return nullptr;
             fresh->key = key;
             if (REPLACE(map, &link, arena_link(fresh)))
                 return fresh;
@@ -84,5 +84,5 @@ struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use
             return node;
         map = &node->siblings[hash >> 63];
     }
-    return NULL;
+    return nullptr;
 }

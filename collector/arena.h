@@ -16,10 +16,10 @@ bool arena_attach(void *mapping, size_t size);
 /* Returns the link to zeroed memory, or 0 when there is no room. */
 uint32_t arena_allocate(size_t size, size_t alignment);
 
-/* NULL for a link that leads nowhere. */
+/* nullptr for a link that leads nowhere. */
 static inline void *arena_at(uint32_t link, size_t size)
 {
-    return link && link % 8 == 0 && link + size <= arena.size ? (char *)arena.header + link : NULL;
+    return link && link % 8 == 0 && link + size <= arena.size ? (char *)arena.header + link : nullptr;
 }
 
 static inline uint32_t arena_link(const void *record)
@@ -30,10 +30,10 @@ static inline uint32_t arena_link(const void *record)
 /* Call paths may not take the last of the room, so that the books stay whole. */
 enum arena_use { ARENA_PATHS, ARENA_BOOKS };
 
-/* A zeroed record, or NULL when there is no room. */
+/* A zeroed record, or nullptr when there is no room. */
 void *arena_new(size_t size, enum arena_use use);
 
-/* Finds a key in the map whose root link is *map, adding it if need be. NULL when there is no room. */
+/* Finds a key in the map whose root link is *map, adding it if need be. nullptr when there is no room. */
 struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use);
 
 static inline void arena_report(enum raw_trouble trouble)

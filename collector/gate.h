@@ -2,8 +2,6 @@
  * table or to fork. Cached rules need neither. Waiting is always bounded, so it cannot deadlock. */
 #pragma once
 
-#include <stdbool.h>
-
 enum gate_mode { GATE_SHARED = 1, GATE_EXCLUSIVE = -1 };
 
 /* About how long a caller waits, in milliseconds. */

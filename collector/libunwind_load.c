@@ -21,13 +21,13 @@ static int next_free_descriptor(int after)
 
 static bool are_one_pipe(int read_end, int write_end)
 {
-    struct stat reading = {0}, writing = {0};
+    struct stat reading = {}, writing = {};
     return SYS(fstat, read_end, &reading) == 0 && SYS(fstat, write_end, &writing) == 0 &&
            S_ISFIFO(reading.st_mode) && reading.st_ino == writing.st_ino;
 }
 
 /* libunwind before 1.7 opens a pipe as it starts, which only its local interface uses. */
-static void start_without_pipe(__typeof__(unw_set_caching_policy) *set_caching_policy, unw_addr_space_t space)
+static void start_without_pipe(typeof(unw_set_caching_policy) *set_caching_policy, unw_addr_space_t space)
 {
     int read_end = next_free_descriptor(-1), write_end = next_free_descriptor(read_end);
     set_caching_policy(space, UNW_CACHE_NONE);
@@ -55,8 +55,8 @@ bool libunwind_load(void)
         dlerror(); /* or the program would be told of our failure */
         return false;
     }
-    __typeof__(unw_create_addr_space) *create_space = FIND(library, unw_create_addr_space);
-    __typeof__(unw_set_caching_policy) *set_caching_policy = FIND(library, unw_set_caching_policy);
+    typeof(unw_create_addr_space) *create_space = FIND(library, unw_create_addr_space);
+    typeof(unw_set_caching_policy) *set_caching_policy = FIND(library, unw_set_caching_policy);
     libunwind.init_remote = FIND(library, unw_init_remote);
     libunwind.step = FIND(library, unw_step);
     libunwind.get_reg = FIND(library, unw_get_reg);

@@ -3,6 +3,4 @@
  * that no other tool has wrapped. */
 #pragma once
 
-#include <stdbool.h>
-
 bool libunwind_load(void);

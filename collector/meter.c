@@ -6,8 +6,8 @@
 #define USAGE_INTERVAL (NS_PER_SECOND / 4)
 
 /* The kernel's numbers for the calling thread's time as counted in ticks: all, and that in user mode. */
-#define CLOCK_THREAD_TICK_TIME ((clockid_t)-4)
-#define CLOCK_THREAD_USER_TIME ((clockid_t)-3)
+#define CLOCK_THREAD_TICK_TIME ((clockid_t) - 4)
+#define CLOCK_THREAD_USER_TIME ((clockid_t) - 3)
 
 /* A thread that runs in short bursts can miss many ticks by chance, but hardly this many. */
 static uint64_t longest_usual_gap(void)
@@ -24,7 +24,7 @@ static uint64_t account(struct thread *thread, uint64_t time)
 
 void meter_note_placement(struct raw_file_slot *slot)
 {
-    uint64_t mask[RAW_CPU_WORDS] = {0};
+    uint64_t mask[RAW_CPU_WORDS] = {};
     if (SYS(sched_getaffinity, 0, sizeof mask, mask) < 0)
         return;
     uint32_t count = 0;

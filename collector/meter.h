@@ -28,7 +28,7 @@ static inline uint64_t timeval_nanoseconds(struct timeval time)
 
 static inline struct rusage meter_usage(int who)
 {
-    struct rusage usage = {0};
+    struct rusage usage = {};
     SYS(getrusage, who, &usage);
     return usage;
 }

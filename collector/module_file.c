@@ -157,7 +157,7 @@ bool module_file_describe(struct module *module, uintptr_t start, const struct l
         return false;
 
     find_path(file.record.path, entry, start, first_end);
-    struct stat status = {0};
+    struct stat status = {};
     if (!file.record.build_id_size && SYS(newfstatat, AT_FDCWD, file.record.path, &status, 0) == 0) {
         file.record.file_size = (uint64_t)status.st_size;
         file.record.file_mtime = sys_nanoseconds(status.st_mtim);

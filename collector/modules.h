@@ -2,7 +2,6 @@
  * without the loader's lock, by copies that cannot fault. Only modules that samples meet are examined. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/activity.h"
@@ -22,7 +21,7 @@ struct module {
 
 extern struct module modules[MODULE_MAX];
 
-/* glibc's _dl_find_object, which takes no lock; NULL before glibc 2.35. */
+/* glibc's _dl_find_object, which takes no lock; nullptr before glibc 2.35. */
 extern int (*modules_ask_loader)(uintptr_t address, void *answer);
 
 void modules_init(uintptr_t program_headers);

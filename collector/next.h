@@ -13,10 +13,10 @@ void *next_find(struct next *next);
 /* Many wrapped functions may be called in signal handlers, where dlsym may not. */
 void next_find_all(void);
 
-#define NEXT(symbol) ((__typeof__(symbol) *)NEXT_NAMED(#symbol))
+#define NEXT(symbol) ((typeof(symbol) *)NEXT_NAMED(#symbol))
 
 #define NEXT_NAMED(name)                                                                                     \
     ({                                                                                                       \
-        static struct next next __attribute__((section("rankprof_next"), used)) = {name, NULL};              \
+        static struct next next __attribute__((section("rankprof_next"), used)) = {name, nullptr};           \
         LOAD(&next.function) ? next.function : next_find(&next);                                             \
     })

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/lib-names.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
@@ -44,22 +45,22 @@ static THREAD_LOCAL struct {
 static uint64_t setting(const char *name, uint64_t fallback, uint64_t most)
 {
     const char *text = getenv(name);
-    uint64_t value = text ? strtoull(text, NULL, 10) : 0;
+    uint64_t value = text ? strtoull(text, nullptr, 10) : 0;
     return value ? MIN(value, most) : fallback;
 }
 
 static bool timers_interrupt(void)
 {
-    struct utsname system = {0};
+    struct utsname system = {};
     SYS(uname, &system);
     char *minor;
     long major = strtol(system.release, &minor, 10);
-    return LINUX_VERSION(major, strtol(minor + 1, NULL, 10)) < ARCH_SAFE_TIMERS_SINCE;
+    return LINUX_VERSION(major, strtol(minor + 1, nullptr, 10)) < ARCH_SAFE_TIMERS_SINCE;
 }
 
 static void learn_machine(uint32_t rate)
 {
-    struct timespec tick = {0};
+    struct timespec tick = {};
     SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
     process.tick = sys_nanoseconds(tick);
     process.period = NS_PER_SECOND / rate;
@@ -82,7 +83,7 @@ static void begin_first_thread(struct thread *thread, bool may_have_slot)
     static struct raw_file_slot private_books;
     thread->tid = process.pid = (int)SYS(getpid);
     slots_begin_process(process.pid);
-    struct raw_file_slot *slot = may_have_slot ? slots_release_threads() : NULL;
+    struct raw_file_slot *slot = may_have_slot ? slots_release_threads() : nullptr;
     bool is_new = !slot;
     if (is_new)
         slot = slots_claim(process.pid);
@@ -129,9 +130,8 @@ static bool close_books(void)
     return true;
 }
 
-static void end_process(void *unused)
+static void end_process(void *)
 {
-    (void)unused;
     if (close_books())
         slots_release(process.books);
 }
@@ -179,7 +179,7 @@ static struct thread *first_thread_if_chosen(void)
     static bool decided;
     bool is_chosen =
         !LOAD(&decided) && SYS(gettid) == SYS(getpid) && !EXCHANGE(&decided, true) && join_rank();
-    return is_chosen ? thread_allocate() : NULL;
+    return is_chosen ? thread_allocate() : nullptr;
 }
 
 static void start_sampling(struct thread *thread)
@@ -189,7 +189,7 @@ static void start_sampling(struct thread *thread)
     thread->stack = first_stack();
     totals_begin_image();
     signals_init();
-    __register_atfork(before_fork, after_fork, after_fork_in_child, NULL);
+    __register_atfork(before_fork, after_fork, after_fork_in_child, nullptr);
     begin_first_thread(thread, true);
 }
 
@@ -207,8 +207,8 @@ __attribute__((constructor)) static void on_load(void)
     /* Before libunwind: where address space is short, samples matter more than their callers. */
     struct thread *thread = first_thread_if_chosen();
     if (thread || process.pid) {
-        __cxa_atexit(end_process, NULL, NULL);
-        __cxa_at_quick_exit(end_process, NULL);
+        __cxa_atexit(end_process, nullptr, nullptr);
+        __cxa_at_quick_exit(end_process, nullptr);
         void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
         modules_ask_loader = dlsym(libc, "_dl_find_object");
         /* Second, as a lookup that succeeds clears the error that the program would be told of. */
@@ -222,14 +222,14 @@ __attribute__((constructor)) static void on_load(void)
 
 EXPORTED void _exit(int status)
 {
-    end_process(NULL);
+    end_process(nullptr);
     NEXT(_exit)(status);
-    __builtin_unreachable();
+    unreachable();
 }
 
 EXPORTED void _Exit(int status)
 {
-    end_process(NULL);
+    end_process(nullptr);
     NEXT(_Exit)(status);
-    __builtin_unreachable();
+    unreachable();
 }

@@ -22,7 +22,7 @@ static struct raw_file_node *find_context(struct record_memo *memo, const struct
     size_t depth = 0, shared = MIN(memo->depth, path->depth);
     while (depth < shared && memo->frames[depth].key == *(outermost - depth))
         depth++;
-    struct raw_file_node *node = depth ? memo->frames[depth - 1].node : NULL;
+    struct raw_file_node *node = depth ? memo->frames[depth - 1].node : nullptr;
     for (; depth < path->depth; depth++) {
         node = arena_node(node ? &node->link : &arena.header->paths, *(outermost - depth), ARENA_PATHS);
         if (!node)
@@ -41,7 +41,7 @@ static struct raw_file_track *find_track(struct record_memo *memo, struct raw_fi
         return memo->track;
     struct raw_file_node *node = arena_node(&slot->tracks, key, use);
     if (!node)
-        return NULL;
+        return nullptr;
     struct raw_file_track *track = arena_at(node->link, sizeof *track);
     if (!track && (track = arena_new(sizeof *track, use)))
         STORE(&node->link, arena_link(track));
@@ -81,7 +81,7 @@ static void add_to_timeline(struct record_memo *memo, struct raw_file_slot *slot
 static void add_busy_time(uint64_t cores, uint64_t elapsed)
 {
     struct raw_file_node *node =
-        cores && elapsed ? arena_node(&arena.header->busy, MIN(cores, UINT16_MAX), ARENA_BOOKS) : NULL;
+        cores && elapsed ? arena_node(&arena.header->busy, MIN(cores, UINT16_MAX), ARENA_BOOKS) : nullptr;
     if (node)
         ADD(&node->time, elapsed);
 }
@@ -110,7 +110,7 @@ void record_sample(struct record_memo *memo, struct raw_file_slot *slot, bool ow
     struct raw_file_node *context = find_context(memo, path);
     struct raw_file_node *value =
         context ? arena_node(&context->link, RAW_PATH_KEY(RAW_OWNER_SLOT, arena_link(slot)), ARENA_PATHS)
-                : NULL;
+                : nullptr;
     ADD(value ? &value->time : &slot->unrecorded, weight);
     ADD(&slot->samples, 1);
     STORE(&slot->last_seen, now);

@@ -22,10 +22,9 @@ struct probe {
     unw_word_t loads[16]; /* the address behind each symbol from FIRST_LOAD on */
 };
 
-static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
+static int access_register(unw_addr_space_t, unw_regnum_t number, unw_word_t *value, int write,
                            void *argument)
 {
-    (void)space;
     const struct probe *probe = argument;
     if (write || number >= FIRST_LOAD)
         return -UNW_EBADREG;
@@ -43,10 +42,8 @@ static bool read_module(const struct probe *probe, uintptr_t address, unw_word_t
     return true;
 }
 
-static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
-                         void *argument)
+static int access_memory(unw_addr_space_t, unw_word_t address, unw_word_t *value, int write, void *argument)
 {
-    (void)space;
     struct probe *probe = argument;
     if (write)
         return -UNW_EINVAL;
@@ -81,14 +78,12 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
     return probe->has_table ? 0 : -UNW_ESTOPUNWIND;
 }
 
-static void release_procedure(unw_addr_space_t space, unw_proc_info_t *procedure, void *argument)
+static void release_procedure(unw_addr_space_t, unw_proc_info_t *, void *)
 {
-    (void)space, (void)procedure, (void)argument;
 }
 
-static int find_registered_code(unw_addr_space_t space, unw_word_t *list, void *argument)
+static int find_registered_code(unw_addr_space_t, unw_word_t *list, void *)
 {
-    (void)space, (void)argument;
     *list = 0;
     return -UNW_ENOINFO;
 }
@@ -196,7 +191,7 @@ static struct rule recognise(uintptr_t address)
 struct rule rule_derive(const struct module *module, uintptr_t address, bool may_vanish)
 {
     struct probe probe = {.module = module, .address = address, .may_vanish = may_vanish};
-    struct rule rule = {0};
+    struct rule rule = {};
     rule.kind = module && LOAD(&libunwind.space) ? step_symbolically(&probe, &rule) : RULE_UNKNOWN;
     if (rule.kind != RULE_UNKNOWN)
         return rule;

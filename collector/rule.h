@@ -30,17 +30,17 @@ struct rule {
     bool was_running; /* met in a sample's innermost frame: such sites are many, and make way first */
 };
 
-/* The privately loaded library; `space` stays NULL without it. */
+/* The privately loaded library; `space` stays nullptr without it. */
 extern struct libunwind {
     unw_addr_space_t space;
-    __typeof__(unw_init_remote) *init_remote;
-    __typeof__(unw_step) *step;
-    __typeof__(unw_get_reg) *get_reg;
+    typeof(unw_init_remote) *init_remote;
+    typeof(unw_step) *step;
+    typeof(unw_get_reg) *get_reg;
     int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int, void *);
 } libunwind;
 
 extern const unw_accessors_t rule_accessors;
 
-/* module is NULL for code in none. Set may_vanish while a dlclose is under way. The caller holds the
+/* module is nullptr for code in none. Set may_vanish while a dlclose is under way. The caller holds the
  * gate, and has tens of kilobytes of stack. */
 struct rule rule_derive(const struct module *module, uintptr_t address, bool may_vanish);

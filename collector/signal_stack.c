@@ -13,8 +13,8 @@ static bool program_has_stacks;
 
 static stack_t real_stack(void)
 {
-    stack_t stack = {0};
-    SYS(sigaltstack, NULL, &stack);
+    stack_t stack = {};
+    SYS(sigaltstack, 0, &stack);
     return stack;
 }
 
@@ -25,8 +25,8 @@ static bool is_ours(const struct thread *thread, stack_t stack)
 
 static bool asks_for_stack(int number)
 {
-    struct disposition disposition = {0};
-    SYS(rt_sigaction, number, NULL, &disposition, sizeof disposition.mask);
+    struct disposition disposition = {};
+    SYS(rt_sigaction, number, 0, &disposition, sizeof disposition.mask);
     return disposition.flags & SA_ONSTACK;
 }
 
@@ -48,12 +48,12 @@ void signal_stack_install(struct thread *thread)
         thread->program_signal_stack = real;
     bool needs_own = needs_its_own(thread, thread->program_signal_stack);
     if (needs_own == is_ours(thread, real))
-        SYS(sigaltstack, needs_own ? &thread->program_signal_stack : &thread->signal_stack, NULL);
+        SYS(sigaltstack, needs_own ? &thread->program_signal_stack : &thread->signal_stack, 0);
 }
 
 bool signal_stack_remove(struct thread *thread)
 {
-    return !is_ours(thread, real_stack()) || SYS(sigaltstack, &thread->program_signal_stack, NULL) == 0;
+    return !is_ours(thread, real_stack()) || SYS(sigaltstack, &thread->program_signal_stack, 0) == 0;
 }
 
 bool signal_stack_is_programs_for(int number)
@@ -74,8 +74,8 @@ static void note_program_stack(void)
         return;
     struct sigaction action;
     for (size_t i = 0; i < ARRAY_SIZE(switching_signals); i++)
-        if (asks_for_stack(switching_signals[i]) && sigaction(switching_signals[i], NULL, &action) == 0)
-            sigaction(switching_signals[i], &action, NULL);
+        if (asks_for_stack(switching_signals[i]) && sigaction(switching_signals[i], nullptr, &action) == 0)
+            sigaction(switching_signals[i], &action, nullptr);
 }
 
 EXPORTED int sigaltstack(const stack_t *restrict wanted, stack_t *restrict previous)

@@ -65,14 +65,14 @@ static void install(const struct claim *claim)
                                    SA_SIGINFO | SA_ONSTACK | ARCH_SA_RESTORER | (interrupts ? 0 : SA_RESTART),
                                .restorer = sys_signal_restorer,
                                .mask = ALL_SIGNALS};
-    SYS(rt_sigaction, claim->number, &ours, NULL, sizeof ours.mask);
+    SYS(rt_sigaction, claim->number, &ours, 0, sizeof ours.mask);
 }
 
 static void take(struct claim *claim)
 {
     if (EXCHANGE(&claim->held, true))
         return;
-    SYS(rt_sigaction, claim->number, NULL, &claim->program[0], sizeof(uint64_t));
+    SYS(rt_sigaction, claim->number, 0, &claim->program[0], sizeof(uint64_t));
     install(claim);
     STORE(&current, claim->number);
 }
@@ -103,11 +103,11 @@ static void act_for_program(int number, siginfo_t *signal, ucontext_t *context, 
     struct disposition program = program_disposition(claim_of(number));
     if (has_handler(program)) {
         if (program.flags & SA_RESETHAND)
-            signals_exchange(number, &(struct disposition){0}, NULL);
+            signals_exchange(number, &(struct disposition){}, nullptr);
         sys_mask(SIG_SETMASK, mask | program.mask | (program.flags & SA_NODEFER ? 0 : SIGNAL_BIT(number)));
         program.action(number, signal, context);
     } else if (program.handler == SIG_DFL && number != SIGURG) {
-        SYS(rt_sigaction, number, &program, NULL, sizeof mask);
+        SYS(rt_sigaction, number, &program, 0, sizeof mask);
         SYS(tgkill, SYS(getpid), SYS(gettid), number);
     }
 }
@@ -159,7 +159,7 @@ void signals_exchange(int number, const struct disposition *wanted, struct dispo
         return;
     /* The child of vfork has dispositions of its own, and no timers, but its parent's memory. */
     if (!process_is_measured()) {
-        SYS(rt_sigaction, number, wanted, NULL, sizeof wanted->mask);
+        SYS(rt_sigaction, number, wanted, 0, sizeof wanted->mask);
         return;
     }
     claim->program[(claim->version + 1) % 2] = *wanted;

@@ -6,7 +6,7 @@
 #define TAG_BEING_WRITTEN (UINT64_MAX << ARCH_ADDRESS_BITS)
 
 struct site site_cache[1 << SITE_SET_BITS][SITE_WAYS] __attribute__((aligned(128)));
-_Static_assert(sizeof(struct site) == 32, "a set is two cache lines");
+static_assert(sizeof(struct site) == 32, "a set is two cache lines");
 
 static int unloads_under_way;
 
@@ -48,7 +48,7 @@ static bool derive(uintptr_t address, bool is_running, struct site *site)
     enum module_search search = modules_find(address, &module);
     if (search == MODULE_UNKNOWN)
         return false;
-    site->rule = rule_derive(search == MODULE_FOUND ? module : NULL, address, LOAD(&unloads_under_way));
+    site->rule = rule_derive(search == MODULE_FOUND ? module : nullptr, address, LOAD(&unloads_under_way));
     site->rule.was_running = is_running;
     /* Generated code is not remembered, as a module may take its place unannounced. */
     if (search == MODULE_FOUND) {

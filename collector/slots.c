@@ -21,7 +21,7 @@ static uint64_t owner_of(uint64_t process, int tid)
 
 void slots_begin_process(int pid)
 {
-    struct stat namespace = {0};
+    struct stat namespace = {};
     SYS(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &namespace, 0);
     first_thread = owner_of(namespace.st_ino << ID_BITS | (uint64_t)pid, pid);
 }
@@ -30,7 +30,7 @@ void slots_begin_process(int pid)
 static struct raw_file_slot *next_slot(struct raw_file_slot *slot)
 {
     uint32_t next = LOAD(&slot->next);
-    return next > arena_link(slot) ? arena_at(next, sizeof *slot) : NULL;
+    return next > arena_link(slot) ? arena_at(next, sizeof *slot) : nullptr;
 }
 
 #define FOR_EACH_SLOT(slot)                                                                                  \
@@ -43,7 +43,7 @@ static struct raw_file_slot *claim_free(uint64_t owner)
         if (!LOAD(&slot->owner) && REPLACE(&slot->owner, &none, owner))
             return slot;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* A killed process keeps its slots. */
@@ -59,26 +59,26 @@ static struct raw_file_slot *claim_orphan(uint64_t owner)
         else if (REPLACE(&slot->owner, &holder, owner))
             return slot;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct raw_file_slot *append(uint64_t owner)
 {
     for (;;) {
-        struct raw_file_slot *last = NULL;
+        struct raw_file_slot *last = nullptr;
         FOR_EACH_SLOT (slot) {
             last = slot;
         }
         struct raw_file_slot *fresh =
             arena_at(arena_allocate(sizeof *fresh, RAW_RECORD_ALIGNMENT), sizeof *fresh);
         if (!fresh)
-            return NULL;
+            return nullptr;
         fresh->owner = owner;
         uint32_t none = 0;
         if (REPLACE(&last->next, &none, arena_link(fresh)))
             return fresh;
         if (!next_slot(last))
-            return NULL;
+            return nullptr;
     }
 }
 
@@ -98,7 +98,7 @@ void slots_release(struct raw_file_slot *slot)
 
 struct raw_file_slot *slots_release_threads(void)
 {
-    struct raw_file_slot *first = NULL;
+    struct raw_file_slot *first = nullptr;
     FOR_EACH_SLOT (slot) {
         uint64_t holder = LOAD(&slot->owner);
         if (holder == first_thread)

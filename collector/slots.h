@@ -7,7 +7,7 @@
 /* Says whose threads the calls below are about. */
 void slots_begin_process(int pid);
 
-/* NULL when none is free and the arena has no room. */
+/* nullptr when none is free and the arena has no room. */
 struct raw_file_slot *slots_claim(int tid);
 void slots_release(struct raw_file_slot *slot);
 

@@ -27,10 +27,10 @@ static bool attach(const char *folder, const struct task *task, int flags, uint6
 
     /* Under `ulimit -v` the address space is the program's to use. */
     uint64_t most = MIN(RAW_SIZE_MAX, sys_limit(RLIMIT_AS) / 64), size = 0;
-    struct stat status = {0};
+    struct stat status = {};
     if (SYS(fstat, fd, &status) == 0 && S_ISREG(status.st_mode))
         size = status.st_size ? MIN((uint64_t)status.st_size, most) : give_size(fd, MIN(budget, most));
-    void *mapping = size > sizeof *arena.header ? sys_map(size, MAP_SHARED, fd) : NULL;
+    void *mapping = size > sizeof *arena.header ? sys_map(size, MAP_SHARED, fd) : nullptr;
     SYS(close, fd);
     if (!mapping)
         return false;

@@ -1,8 +1,6 @@
 /* Opens the rank's raw file. No descriptor stays open, and no failure raises a signal. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "common/task.h"
 
 /* Makes the file if this is the rank's first process, and attaches the arena to it. */

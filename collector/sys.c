@@ -19,7 +19,7 @@ ASSEMBLY_FUNCTION(sys_signal_restorer, ARCH_SIGNAL_RESTORER);
 
 uint64_t sys_clock(clockid_t clock)
 {
-    struct timespec now = {0};
+    struct timespec now = {};
     SYS(clock_gettime, clock, &now);
     return sys_nanoseconds(now);
 }
@@ -41,21 +41,21 @@ uint64_t sys_mask(int how, uint64_t signals)
 
 uint64_t sys_limit(int resource)
 {
-    struct rlimit limit = {0};
-    SYS(prlimit64, 0, resource, NULL, &limit);
+    struct rlimit limit = {};
+    SYS(prlimit64, 0, resource, 0, &limit);
     return limit.rlim_cur;
 }
 
 void *sys_map(size_t size, int flags, int fd)
 {
-    long address = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
-    return address < 0 ? NULL : (void *)address;
+    long address = SYS(mmap, 0, size, PROT_READ | PROT_WRITE, flags, fd, 0);
+    return address < 0 ? nullptr : (void *)address;
 }
 
 /* The kernel reads the new mask before it looks at the operation, which here is none. */
 static bool is_readable(uintptr_t address)
 {
-    return address >= SYS_PAGE && SYS(rt_sigprocmask, -1, address & -SYS_PAGE, NULL, 8) == -EINVAL;
+    return address >= SYS_PAGE && SYS(rt_sigprocmask, -1, address & -SYS_PAGE, 0, 8) == -EINVAL;
 }
 
 bool sys_peek(void *destination, uintptr_t source, size_t size)

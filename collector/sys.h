@@ -10,7 +10,7 @@
 #include "collector/arch.h"
 #include "common/util.h"
 
-/* SYS(name, arguments...) returns what the kernel does: a negated errno on failure. */
+/* SYS(name, arguments...) returns what the kernel does: a negated errno on failure. A null pointer is 0. */
 #define SYS(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define SYS_PADDED(name, a, b, c, d, e, f, ...)                                                              \
     arch_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
@@ -24,12 +24,12 @@
 #define REPLACE(place, expected, value)                                                                      \
     __atomic_compare_exchange_n(place, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_ACQUIRE)
 #define RAISE_TO(place, value)                                                                               \
-    for (__typeof__(*(place)) seen = LOAD(place); seen < (value) && !REPLACE(place, &seen, value);)
+    for (typeof(*(place)) seen = LOAD(place); seen < (value) && !REPLACE(place, &seen, value);)
 
 /* Other kinds of thread-local storage allocate on first use. */
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))
 
-#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number) - 1))
 #define ALL_SIGNALS UINT64_MAX
 
 /* The smallest page, and so a range of addresses that is mapped as a whole or not at all. */
@@ -37,7 +37,7 @@
 
 extern uintptr_t sys_page_size;
 
-/* libc's own clock_gettime, which needs no system call for the time of day. NULL until it is found. */
+/* libc's own clock_gettime, which needs no system call for the time of day. nullptr until it is found. */
 extern int (*sys_fast_clock)(clockid_t, struct timespec *);
 
 uint64_t sys_clock(clockid_t clock);
@@ -54,7 +54,7 @@ void sys_signal_restorer(void);
 
 uint64_t sys_limit(int resource);
 
-/* NULL on failure. */
+/* nullptr on failure. */
 void *sys_map(size_t size, int flags, int fd);
 
 static inline uint64_t sys_nanoseconds(struct timespec time)

@@ -35,11 +35,11 @@ static struct thread *spare[16];
 static struct thread *take_spare(void)
 {
     for (size_t i = 0; i < ARRAY_SIZE(spare); i++) {
-        struct thread *thread = LOAD(&spare[i]) ? EXCHANGE(&spare[i], NULL) : NULL;
+        struct thread *thread = LOAD(&spare[i]) ? EXCHANGE(&spare[i], nullptr) : nullptr;
         if (thread)
             return thread;
     }
-    return NULL;
+    return nullptr;
 }
 
 static char *map_thread(void)
@@ -50,7 +50,7 @@ static char *map_thread(void)
         mappings_left = (int64_t)(limit / LIMITED_SHARE / mapping_size()) + 1;
     }
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE;
-    char *mapping = ADD(&mappings_left, -1) > 0 ? sys_map(mapping_size(), flags, -1) : NULL;
+    char *mapping = ADD(&mappings_left, -1) > 0 ? sys_map(mapping_size(), flags, -1) : nullptr;
     if (!mapping)
         ADD(&mappings_left, 1);
     return mapping;
@@ -64,7 +64,7 @@ struct thread *thread_allocate(void)
     char *mapping = map_thread();
     if (!mapping) {
         arena_report(RAW_TROUBLE_NO_TIMER);
-        return NULL;
+        return nullptr;
     }
     SYS(mprotect, mapping, GUARD_SIZE, PROT_NONE);
     thread = (struct thread *)(mapping + mapping_size()) - 1;
@@ -75,7 +75,7 @@ struct thread *thread_allocate(void)
 void thread_free(struct thread *thread)
 {
     for (size_t i = 0; i < ARRAY_SIZE(spare); i++) {
-        struct thread *none = NULL;
+        struct thread *none = nullptr;
         if (REPLACE(&spare[i], &none, thread))
             return;
     }
@@ -101,7 +101,7 @@ void thread_begin(struct thread *thread, struct raw_file_slot *slot)
 
 void thread_end(struct thread *thread)
 {
-    this_thread = NULL;
+    this_thread = nullptr;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     meter_end(thread);
     timers_stop(&thread->timers);

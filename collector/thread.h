@@ -58,7 +58,7 @@ struct thread {
     struct record_memo memo;
 };
 
-/* NULL in a thread that is not sampled. */
+/* nullptr in a thread that is not sampled. */
 extern THREAD_LOCAL struct thread *this_thread;
 
 static inline bool process_is_measured(void)
@@ -75,7 +75,7 @@ static inline void *thread_work_stack(struct thread *thread)
 struct thread *thread_allocate(void);
 void thread_free(struct thread *thread);
 
-/* Starts sampling the calling thread. A NULL slot means that the arena had none to give. */
+/* Starts sampling the calling thread. A nullptr slot means that the arena had none to give. */
 void thread_begin(struct thread *thread, struct raw_file_slot *slot);
 
 /* Stops sampling the calling thread, and accounts for its time since the last sample. */

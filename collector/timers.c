@@ -45,7 +45,7 @@ void timers_start(struct thread *thread)
     uint64_t first = first_expiry(thread);
     timers->expiry = thread->meter.clock + first;
     struct itimerspec times = {timespec_of(process.period), timespec_of(first)};
-    SYS(timer_settime, timers->tick_timer, 0, &times, NULL);
+    SYS(timer_settime, timers->tick_timer, 0, &times, 0);
 }
 
 /* The mapping keeps the event alive without a descriptor, and neither fork nor exec passes it on. */
@@ -77,7 +77,7 @@ void timers_stop(struct timers *timers)
     if (timers->perf_mapping)
         SYS(munmap, timers->perf_mapping, sys_page_size);
     timers->signal = 0;
-    timers->perf_mapping = NULL;
+    timers->perf_mapping = nullptr;
 }
 
 void timers_update(struct thread *thread)

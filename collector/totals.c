@@ -40,7 +40,7 @@ static uint64_t own_peak_rss(void)
     SYS(close, fd);
     status[MAX(length, 0)] = '\0';
     const char *found = strstr(status, field);
-    return found ? strtoull(found + sizeof field, NULL, 10) * 1024 : 0;
+    return found ? strtoull(found + sizeof field, nullptr, 10) * 1024 : 0;
 }
 
 void totals_end_process(void)

@@ -24,7 +24,7 @@ struct window {
 static inline struct window window_on(struct stack_bounds stack, uintptr_t sp)
 {
     if (sp < stack.low || sp >= stack.high)
-        return (struct window){0};
+        return (struct window){};
     uintptr_t low = MAX(sp - ARCH_RED_ZONE, sp & -SYS_PAGE);
     return (struct window){low, stack.high - low};
 }
@@ -91,7 +91,7 @@ static inline bool step(struct frame *frame, const struct rule *rule, struct win
     frame->fp = restore(window, rule->fp_place, rule->fp_offset, frame->fp, cfa, frame->fp);
     frame->address = return_address - 1;
     frame->sp = cfa;
-    frame->registers = NULL;
+    frame->registers = nullptr;
     return true;
 }
 

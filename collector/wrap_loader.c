@@ -18,7 +18,7 @@ static void while_paused(void (*work)(void))
 
 EXPORTED int dlclose(void *library)
 {
-    __typeof__(dlclose) *function = NEXT(dlclose);
+    typeof(dlclose) *function = NEXT(dlclose);
     if (!process.pid)
         return function(library);
     while_paused(sites_before_unload);

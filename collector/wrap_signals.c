@@ -21,7 +21,7 @@ static int exchange_claimed(int number, const struct sigaction *wanted, struct s
                                            .flags = (unsigned)wanted->sa_flags | ARCH_SA_RESTORER,
                                            .restorer = sys_signal_restorer,
                                            .mask = *bits_of((sigset_t *)&wanted->sa_mask)};
-    signals_exchange(number, wanted ? &disposition : NULL, &before);
+    signals_exchange(number, wanted ? &disposition : nullptr, &before);
     if (previous) {
         *previous = (struct sigaction){.sa_sigaction = before.action, .sa_flags = (int)before.flags};
         *bits_of(&previous->sa_mask) = before.mask;
@@ -48,7 +48,7 @@ EXPORTED int sigaction(int number, const struct sigaction *restrict wanted,
         change = (is_shielded ? ~*mask : *mask) & SIGNAL_BIT(signals_current());
         *mask ^= change;
     }
-    if (NEXT(sigaction)(number, wanted ? &altered : NULL, previous) != 0)
+    if (NEXT(sigaction)(number, wanted ? &altered : nullptr, previous) != 0)
         return -1;
     if (previous)
         *bits_of(&previous->sa_mask) ^= altered_masks[number];
@@ -59,7 +59,7 @@ EXPORTED int sigaction(int number, const struct sigaction *restrict wanted,
     return 0;
 }
 
-static sighandler_t set_handler(int number, sighandler_t handler, int flags, __typeof__(signal) *next)
+static sighandler_t set_handler(int number, sighandler_t handler, int flags, typeof(signal) *next)
 {
     if (handler == SIG_ERR || handler == SIG_HOLD || !signals_is_claimed(number)) {
         sighandler_t previous = next(number, handler);
@@ -101,7 +101,7 @@ static void follow_current_signal(struct thread *thread)
     sys_mask(SIG_SETMASK, mask & ~thread->feigned_mask);
 }
 
-static int change_mask(int how, const sigset_t *wanted, sigset_t *previous, __typeof__(sigprocmask) *next)
+static int change_mask(int how, const sigset_t *wanted, sigset_t *previous, typeof(sigprocmask) *next)
 {
     struct thread *thread = this_thread;
     if (!thread)
@@ -118,7 +118,7 @@ static int change_mask(int how, const sigset_t *wanted, sigset_t *previous, __ty
     }
     /* First, as a pending signal arrives before the call returns. */
     thread->feigned_mask = feigned;
-    int result = next(how, wanted ? &altered : NULL, previous);
+    int result = next(how, wanted ? &altered : nullptr, previous);
     if (result != 0)
         thread->feigned_mask = feigned_before;
     else if (previous)

@@ -43,12 +43,12 @@ static const sigset_t *with_signals(const sigset_t *mask, uint64_t signals, sigs
     return room;
 }
 
-#define MASKED(mask) with_signals(mask, ours, &(sigset_t){0})
+#define MASKED(mask) with_signals(mask, ours, &(sigset_t){})
 
 #define WRAP(type, name, parameters, arguments)                                                              \
     EXPORTED type name parameters                                                                            \
     {                                                                                                        \
-        __typeof__(name) *function = NEXT(name);                                                             \
+        typeof(name) *function = NEXT(name);                                                                 \
         int number = process.timers_interrupt && this_thread ? this_thread->timers.signal : 0;               \
         uint64_t ours = number ? SIGNAL_BIT(number) : 0;                                                     \
         if (!ours)                                                                                           \

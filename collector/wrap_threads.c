@@ -58,7 +58,7 @@ static struct thread *prepare(void *(*start)(void *), void *argument, const pthr
 {
     /* Libraries such as OpenBLAS start threads in constructors that run before ours. */
     process_begin();
-    struct thread *thread = process_is_measured() && !LOAD(&process.ended) ? thread_allocate() : NULL;
+    struct thread *thread = process_is_measured() && !LOAD(&process.ended) ? thread_allocate() : nullptr;
     if (thread) {
         thread->start = start;
         thread->argument = argument;
@@ -84,7 +84,7 @@ EXPORTED int pthread_create(pthread_t *restrict id, const pthread_attr_t *restri
 
 EXPORTED int thrd_create(thrd_t *id, thrd_start_t start, void *argument)
 {
-    struct thread *thread = prepare(AS(void *(*)(void *), start), argument, NULL);
+    struct thread *thread = prepare(AS(void *(*)(void *), start), argument, nullptr);
     int result =
         NEXT(thrd_create)(id, thread ? AS(thrd_start_t, begin_thread) : start, thread ? thread : argument);
     if (thread && result != thrd_success)

@@ -1,7 +1,6 @@
 /* Runs in the collector's signal handler. */
 #include "common/activity.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "common/util.h"

@@ -1,4 +1,4 @@
-/* The one error type. A function that fails returns -1 or NULL and describes why in the caller's
+/* The one error type. A function that fails returns -1 or nullptr and describes why in the caller's
  * struct error, as a phrase with no full stop that names the path or item at fault. */
 #pragma once
 

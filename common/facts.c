@@ -9,9 +9,7 @@
 #include "common/util.h"
 
 #define FIELD(member)                                                                                        \
-    {                                                                                                        \
-        .key = #member, .offset = offsetof(struct facts, member), .size = sizeof((struct facts *)0)->member  \
-    }
+    {.key = #member, .offset = offsetof(struct facts, member), .size = sizeof((struct facts *)0)->member}
 
 /* A field of 8 bytes is a number, and any other is text. */
 static const struct field {
@@ -61,7 +59,7 @@ static const struct field *find_field(const char *item)
     for (size_t i = 0; item[length] && i < ARRAY_SIZE(fields); i++)
         if (strncmp(fields[i].key, item, length) == 0 && !fields[i].key[length])
             return &fields[i];
-    return NULL;
+    return nullptr;
 }
 
 int facts_set(struct facts *facts, const char *item, struct error *error)
@@ -77,7 +75,7 @@ int facts_set(struct facts *facts, const char *item, struct error *error)
     }
     if (!*value || value[strspn(value, "0123456789")])
         return error_set(error, "%s must be a number, not '%s'", field->key, value);
-    *(uint64_t *)place = strtoull(value, NULL, 10);
+    *(uint64_t *)place = strtoull(value, nullptr, 10);
     return 0;
 }
 
@@ -90,10 +88,10 @@ void facts_set_command(struct facts *facts, char *const *words)
 
 char *facts_format(const struct facts *facts, size_t *size)
 {
-    char *items = NULL;
+    char *items = nullptr;
     FILE *out = open_memstream(&items, size);
     if (!out)
-        return NULL;
+        return nullptr;
     for (const struct field *field = fields; field < fields + ARRAY_SIZE(fields); field++) {
         const char *place = (const char *)facts + field->offset;
         if (field->size == sizeof(uint64_t))
@@ -121,7 +119,7 @@ int facts_read(struct facts *facts, int directory_fd, const char *name, struct e
     ssize_t size = file_read(directory_fd, name, items, sizeof items, error);
     if (size < 0)
         return -1;
-    *facts = (struct facts){0};
+    *facts = (struct facts){};
     /* Keys that are not known are skipped: a job can outlast an upgrade. */
     for (const char *item = items; item < items + size; item += strlen(item) + 1)
         if (find_field(item) && facts_set(facts, item, error) < 0)

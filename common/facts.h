@@ -51,10 +51,10 @@ struct facts {
 /* Takes one KEY=VALUE. Text that is too long is cut. */
 int facts_set(struct facts *facts, const char *item, struct error *error);
 
-/* Joins the words, which end in NULL, as far as they fit. */
+/* Joins the words, which end in nullptr, as far as they fit. */
 void facts_set_command(struct facts *facts, char *const *words);
 
-/* Returns the items, for the caller to free, or NULL when memory runs out. */
+/* Returns the items, for the caller to free, or nullptr when memory runs out. */
 char *facts_format(const struct facts *facts, size_t *size);
 
 /* Files in the folder `directory_fd` (or AT_FDCWD), of mode 0600. Writing replaces one atomically. */

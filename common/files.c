@@ -106,10 +106,10 @@ bool file_is_copy(const char *path, const struct stat *original)
 
 static int copy_open_file(int fd, const char *to, mode_t mode, struct error *error)
 {
-    struct stat original = {0};
+    struct stat original = {};
     if (fstat(fd, &original) == 0 && file_is_copy(to, &original))
         return 0;
-    void *bytes = mmap(NULL, (size_t)original.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    void *bytes = mmap(nullptr, (size_t)original.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (bytes == MAP_FAILED)
         return error_errno(error, "cannot write %s", to);
     int result = file_replace(AT_FDCWD, to, bytes, (size_t)original.st_size, mode, error);
@@ -140,7 +140,7 @@ int listing_read(struct listing *listing, int directory_fd, const char *path)
     listing->count = scandirat(directory_fd, path, &listing->entries, is_entry, versionsort);
     if (listing->count >= 0)
         return 0;
-    *listing = (struct listing){0};
+    *listing = (struct listing){};
     return -1;
 }
 
@@ -149,12 +149,11 @@ void listing_free(struct listing *listing)
     for (int i = 0; i < listing->count; i++)
         free(listing->entries[i]);
     free(listing->entries);
-    *listing = (struct listing){0};
+    *listing = (struct listing){};
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)kind, (void)place;
     remove(path);
     return 0;
 }

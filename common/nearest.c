@@ -1,7 +1,6 @@
 #include "common/nearest.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/param.h>

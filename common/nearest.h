@@ -9,7 +9,7 @@
 
 struct nearest {
     const char *typed;
-    const char *name; /* the best so far, or NULL while none is close */
+    const char *name; /* the best so far, or nullptr while none is close */
     size_t distance;
 };
 

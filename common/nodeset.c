@@ -24,7 +24,7 @@ static size_t take_number(const char **text, unsigned long *number)
 {
     *text += strspn(*text, " \t");
     size_t width = strspn(*text, DIGITS);
-    *number = strtoul(*text, NULL, 10);
+    *number = strtoul(*text, nullptr, 10);
     *text += width;
     *text += strspn(*text, " \t");
     return width <= DIGITS_MAX ? width : 0;

@@ -3,7 +3,6 @@
  * not to be had under PBS. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/error.h"

@@ -1,6 +1,5 @@
 #include "common/printable.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -116,5 +116,5 @@ void process_output_free(struct process_output *output)
 {
     free(output->out);
     free(output->err);
-    *output = (struct process_output){0};
+    *output = (struct process_output){};
 }

@@ -20,11 +20,11 @@ void process_pause(unsigned *pause, unsigned longest);
 int process_wait(pid_t pid, const char *name, uint64_t deadline, struct error *error);
 
 struct process_output {
-    char *out, *err; /* never NULL after process_run, unless memory ran out */
+    char *out, *err; /* never nullptr after process_run, unless memory ran out */
 };
 
-/* Runs argv[0], found in PATH, with no input, and returns its exit status. `environment` NULL means
- * the caller's. With `output` NULL it writes to the caller's standard output and error. */
+/* Runs argv[0], found in PATH, with no input, and returns its exit status. `environment` nullptr means
+ * the caller's. With `output` nullptr it writes to the caller's standard output and error. */
 int process_run(const char *const *argv, const char *const *environment, uint64_t deadline,
                 struct process_output *output, struct error *error);
 void process_output_free(struct process_output *output);

@@ -30,7 +30,7 @@ static bool take_number(const char **text, uint32_t *number)
     return value <= RANK_MAX;
 }
 
-/* Returns what is wrong with the range at *text, or NULL. */
+/* Returns what is wrong with the range at *text, or nullptr. */
 static const char *take_range(const char **text, struct range *range)
 {
     static const char *const no_rank = "a rank is a number from 0 to 2147483647";
@@ -39,14 +39,14 @@ static const char *take_range(const char **text, struct range *range)
     range->last = range->first;
     range->stride = 1;
     if (!take_symbol(text, '-'))
-        return NULL;
+        return nullptr;
     if (!take_number(text, &range->last))
         return no_rank;
     if (range->last < range->first)
         return "a range runs from low to high";
     if (take_symbol(text, '/') && (!take_number(text, &range->stride) || range->stride == 0))
         return "a stride is a number from 1 up";
-    return NULL;
+    return nullptr;
 }
 
 int rankset_check(const char *set, struct error *error)

@@ -2,7 +2,6 @@
  * that it costs no memory however many ranks it names and can travel in the environment. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,7 +11,7 @@
 
 int rankset_check(const char *set, struct error *error);
 
-/* NULL and "" hold every rank. A malformed set holds nothing from its fault onwards. */
+/* nullptr and "" hold every rank. A malformed set holds nothing from its fault onwards. */
 bool rankset_contains(const char *set, uint32_t rank);
 
 /* Writes ascending ranks as a set, ending in "..." when they do not fit. size is at least 4. */

@@ -128,9 +128,8 @@ static void add_unplaced(struct parser *parser, uint32_t module, uint32_t thread
         add_value(parser, special_root(parser, module), thread, time);
 }
 
-static void visit_module(struct parser *parser, const struct raw_file_node *node, uint32_t parent)
+static void visit_module(struct parser *parser, const struct raw_file_node *node, uint32_t)
 {
-    (void)parent;
     struct raw *raw = parser->raw;
     struct raw_file_module record;
     size_t fixed_size = offsetof(struct raw_file_module, path);
@@ -195,15 +194,14 @@ static void visit_track(struct parser *parser, const struct raw_file_node *node,
         return;
     struct raw_track *track = &parser->raw->tracks[parser->raw->track_count++];
     *track =
-        (struct raw_track){thread, module_of(parser, owner), activity, RAW_MIN_SHIFT + record.widenings, {0}};
+        (struct raw_track){thread, module_of(parser, owner), activity, RAW_MIN_SHIFT + record.widenings, {}};
     memcpy(track->cpu_time, record.times[record.widenings % 2], sizeof track->cpu_time);
     for (size_t i = 0; i < RAW_BINS && plausible(parser, track->cpu_time[i]); i++)
         plausible(parser, parser->tracked_time += track->cpu_time[i]);
 }
 
-static void visit_busy(struct parser *parser, const struct raw_file_node *node, uint32_t parent)
+static void visit_busy(struct parser *parser, const struct raw_file_node *node, uint32_t)
 {
-    (void)parent;
     if (require(parser, node->key <= UINT16_MAX, "a count of cores is out of range") &&
         plausible(parser, node->time))
         parser->raw->busy[parser->raw->busy_count++] = (struct raw_busy){(uint32_t)node->key, node->time};
@@ -305,7 +303,7 @@ struct raw *raw_parse(const void *bytes, size_t size, struct error *error)
                   parser.header.magic || (size && size < sizeof parser.header)
                       ? "it is not a raw file of this version, or its start is damaged"
                       : "it is empty: the spool was full, or 'ulimit -f' or 'ulimit -v' left no room");
-        return NULL;
+        return nullptr;
     }
     parser.raw = calloc(1, sizeof *parser.raw);
     if (parser.raw && allocate_arrays(&parser))
@@ -320,17 +318,17 @@ struct raw *raw_parse(const void *bytes, size_t size, struct error *error)
         return parser.raw;
     raw_free(parser.raw);
     error_set(error, "it is damaged: %s", parser.fault);
-    return NULL;
+    return nullptr;
 }
 
 /* Reads the part of the sparse file that is in use, and `margin` bytes that may be by now. */
 static struct raw *read_snapshot(int fd, size_t margin, struct error *error)
 {
-    struct raw_file_header header = {0};
+    struct raw_file_header header = {};
     ssize_t size = pread(fd, &header, sizeof header, 0);
     size_t wanted = sizeof header + MIN(header.allocated, RAW_SIZE_MAX) + margin;
-    char *bytes = size < 0 ? NULL : malloc(wanted);
-    struct raw *raw = NULL;
+    char *bytes = size < 0 ? nullptr : malloc(wanted);
+    struct raw *raw = nullptr;
     if (!bytes || (size = pread(fd, bytes, wanted, 0)) < 0)
         error_errno(error, "cannot read it");
     else
@@ -344,11 +342,11 @@ struct raw *raw_read(int directory_fd, const char *name, struct error *error)
     int fd = openat(directory_fd, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0) {
         error_errno(error, "cannot open %s", name);
-        return NULL;
+        return nullptr;
     }
     /* A running rank can link new records while the copy is made. */
     static const size_t margins[] = {0, 64 << 10, 1 << 20, 16 << 20};
-    struct raw *raw = NULL;
+    struct raw *raw = nullptr;
     for (size_t i = 0; i < ARRAY_SIZE(margins) && !raw; i++)
         raw = read_snapshot(fd, margins[i], error);
     close(fd);
@@ -392,6 +390,6 @@ const char *raw_trouble_text(uint32_t trouble)
         return "a process shut itself in a sandbox, where measuring could kill it, so its later time is "
                "<unsampled> or left out";
     default:
-        return NULL;
+        return nullptr;
     }
 }

@@ -2,7 +2,6 @@
  * left by processes that were killed; its layout is in raw_format.h. Times are nanoseconds. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -129,5 +128,5 @@ struct raw *raw_read(int directory_fd, const char *name, struct error *error);
 struct raw *raw_parse(const void *bytes, size_t size, struct error *error);
 void raw_free(struct raw *raw);
 
-/* For one bit of raw.troubles: a phrase for the report, with the remedy. NULL for an unknown bit. */
+/* For one bit of raw.troubles: a phrase for the report, with the remedy. nullptr for an unknown bit. */
 const char *raw_trouble_text(uint32_t trouble);

@@ -24,7 +24,7 @@
 struct item {
     char text[SPEC_TEXT_SIZE];
     char name[PRESET_NAME_MAX + 2]; /* a longer one is cut, and still matches nothing */
-    const char *value;              /* what follows '=', or NULL */
+    const char *value;              /* what follows '=', or nullptr */
 };
 
 enum takes { TAKES_NOTHING, TAKES_VALUE, TAKES_LIST, TAKES_REST };
@@ -102,26 +102,26 @@ DEFINE_SWITCH(set_off, spec->off = true)
 DEFINE_SWITCH(measured, ) /* the row's analysis is all there is to note */
 
 static const struct keyword keywords[] = {
-    {"hotspots", measured, TAKES_NOTHING, ANALYSIS_HOTSPOTS, NULL},
-    {"summary", measured, TAKES_NOTHING, ANALYSIS_SUMMARY, NULL},
-    {"wallclock", NULL, TAKES_NOTHING, ANALYSIS_WALLCLOCK, NULL},
-    {"counters", NULL, TAKES_NOTHING, ANALYSIS_COUNTERS, NULL},
-    {"events", NULL, TAKES_NOTHING, ANALYSIS_EVENTS, NULL}, /* written EVENT@PERIOD */
-    {"mpi", NULL, TAKES_NOTHING, ANALYSIS_MPI, NULL},
-    {"io", NULL, TAKES_NOTHING, ANALYSIS_IO, NULL},
-    {"memory", NULL, TAKES_NOTHING, ANALYSIS_MEMORY, NULL},
-    {"openmp", NULL, TAKES_NOTHING, ANALYSIS_OPENMP, NULL},
-    {"system", NULL, TAKES_NOTHING, ANALYSIS_SYSTEM, NULL},
+    {"hotspots", measured, TAKES_NOTHING, ANALYSIS_HOTSPOTS, nullptr},
+    {"summary", measured, TAKES_NOTHING, ANALYSIS_SUMMARY, nullptr},
+    {"wallclock", nullptr, TAKES_NOTHING, ANALYSIS_WALLCLOCK, nullptr},
+    {"counters", nullptr, TAKES_NOTHING, ANALYSIS_COUNTERS, nullptr},
+    {"events", nullptr, TAKES_NOTHING, ANALYSIS_EVENTS, nullptr}, /* written EVENT@PERIOD */
+    {"mpi", nullptr, TAKES_NOTHING, ANALYSIS_MPI, nullptr},
+    {"io", nullptr, TAKES_NOTHING, ANALYSIS_IO, nullptr},
+    {"memory", nullptr, TAKES_NOTHING, ANALYSIS_MEMORY, nullptr},
+    {"openmp", nullptr, TAKES_NOTHING, ANALYSIS_OPENMP, nullptr},
+    {"system", nullptr, TAKES_NOTHING, ANALYSIS_SYSTEM, nullptr},
     {"rank", add_ranks, TAKES_LIST, 0, "0-3,7"},
     {"node", add_nodes, TAKES_LIST, 0, "n[01,03]"},
     {"rate", set_rate, TAKES_VALUE, 0, "500"},
-    {"delay", NULL, TAKES_VALUE, 0, "30s"},
-    {"duration", NULL, TAKES_VALUE, 0, "5m"},
-    {"paused", NULL, TAKES_NOTHING, 0, NULL},
-    {"shared", set_shared, TAKES_NOTHING, 0, NULL},
-    {"quiet", set_quiet, TAKES_NOTHING, 0, NULL},
+    {"delay", nullptr, TAKES_VALUE, 0, "30s"},
+    {"duration", nullptr, TAKES_VALUE, 0, "5m"},
+    {"paused", nullptr, TAKES_NOTHING, 0, nullptr},
+    {"shared", set_shared, TAKES_NOTHING, 0, nullptr},
+    {"quiet", set_quiet, TAKES_NOTHING, 0, nullptr},
     {"out", set_out, TAKES_REST, 0, "results-%j"},
-    {"off", set_off, TAKES_NOTHING, 0, NULL},
+    {"off", set_off, TAKES_NOTHING, 0, nullptr},
 };
 
 static const struct keyword *find_keyword(const char *name)
@@ -129,7 +129,7 @@ static const struct keyword *find_keyword(const char *name)
     for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
         if (strcasecmp(name, keywords[i].name) == 0)
             return &keywords[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool is_slurm_keyword(const char *word)
@@ -175,7 +175,7 @@ static bool take_item(const char **text, struct item *item)
     if (equals && keyword && keyword->takes == TAKES_REST)
         length = strlen(start);
     snprintf(item->text, sizeof item->text, "%.*s", (int)trimmed_length(start, length), start);
-    item->value = equals ? item->text + (equals - start) + 1 : NULL;
+    item->value = equals ? item->text + (equals - start) + 1 : nullptr;
     if (item->value)
         item->value += strspn(item->value, SPACES);
     *text = start + length;
@@ -216,7 +216,7 @@ static int refuse_unknown(const struct parser *parser, const struct item *item, 
     for (size_t i = 0; parser->presets && (name = parser->presets->name(parser->presets->context, i)); i++)
         nearest_consider(&nearest, name);
 
-    const struct keyword *meant = nearest.name ? find_keyword(nearest.name) : NULL;
+    const struct keyword *meant = nearest.name ? find_keyword(nearest.name) : nullptr;
     if (nearest.name)
         return error_set(parser->error, "unknown; did you mean '%s%s'%s?", nearest.name,
                          meant && meant->takes != TAKES_NOTHING ? "=" : "",
@@ -249,7 +249,7 @@ static int parse_onto(struct parser *parser, struct spec *spec, const char *text
 static int apply_preset(struct parser *parser, struct spec *spec, const struct item *item,
                         const struct keyword *list)
 {
-    const char *text = NULL;
+    const char *text = nullptr;
     struct error no_name;
     if (parser->presets && !item->value && !spec_check_preset_name(item->name, &no_name) &&
         parser->presets->find(parser->presets->context, item->name, &text, parser->error))
@@ -269,9 +269,9 @@ static int parse_onto(struct parser *parser, struct spec *spec, const char *text
 {
     if (strnlen(text, SPEC_TEXT_SIZE) == SPEC_TEXT_SIZE)
         return error_set(parser->error, "a profile has at most %d characters", SPEC_TEXT_SIZE - 1);
-    struct spec typed = {0};
+    struct spec typed = {};
     struct item item;
-    const struct keyword *list = NULL; /* the one that a bare number continues */
+    const struct keyword *list = nullptr; /* the one that a bare number continues */
     while (take_item(&text, &item)) {
         bool is_event = !item.value && strchr(item.text, '@');
         const struct keyword *keyword = find_keyword(is_event ? "events" : item.name);
@@ -287,7 +287,7 @@ static int parse_onto(struct parser *parser, struct spec *spec, const char *text
         if (status)
             return error_prefix(parser->error, "%s '%.60s'", parser->depth ? "its item" : "profile item",
                                 item.text);
-        list = keyword && keyword->takes == TAKES_LIST ? keyword : NULL;
+        list = keyword && keyword->takes == TAKES_LIST ? keyword : nullptr;
     }
     overlay(spec, &typed);
     return 0;
@@ -296,7 +296,7 @@ static int parse_onto(struct parser *parser, struct spec *spec, const char *text
 int spec_parse(struct spec *spec, const char *text, const struct spec_presets *presets, struct error *error)
 {
     struct parser parser = {.presets = presets, .error = error};
-    struct spec parsed = {0};
+    struct spec parsed = {};
     if (parse_onto(&parser, &parsed, text)) {
         printable(error->text);
         return -1;
@@ -329,8 +329,8 @@ static char *put_nodes(char *end, const char *nodes)
 
 void spec_format(const struct spec *spec, char text[SPEC_TEXT_SIZE])
 {
-    _Static_assert(SPEC_TEXT_SIZE > 256 + sizeof spec->ranks + 4 * sizeof spec->nodes + sizeof spec->out,
-                   "the longest profile fits, with node= before every name");
+    static_assert(SPEC_TEXT_SIZE > 256 + sizeof spec->ranks + 4 * sizeof spec->nodes + sizeof spec->out,
+                  "the longest profile fits, with node= before every name");
     char *end = text, rate[16];
     snprintf(rate, sizeof rate, "%u", spec->rate);
     for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
@@ -403,5 +403,5 @@ const char *spec_analysis_name(enum analysis analysis)
     for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
         if (keywords[i].analysis == (unsigned)analysis)
             return keywords[i].name;
-    return NULL;
+    return nullptr;
 }

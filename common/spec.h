@@ -3,7 +3,6 @@
 #pragma once
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -38,14 +37,14 @@ struct spec {
 };
 
 struct spec_presets {
-    /* Sets *text to the profile saved under the name, or to NULL when there is none. */
+    /* Sets *text to the profile saved under the name, or to nullptr when there is none. */
     int (*find)(void *context, const char *name, const char **text, struct error *error);
-    /* The names that a misspelt item is compared with: NULL after the last. */
+    /* The names that a misspelt item is compared with: nullptr after the last. */
     const char *(*name)(void *context, size_t index);
     void *context;
 };
 
-/* presets may be NULL. policy_decide and policy_parse_profile supply the site's and the user's. */
+/* presets may be nullptr. policy_decide and policy_parse_profile supply the site's and the user's. */
 int spec_parse(struct spec *spec, const char *text, const struct spec_presets *presets, struct error *error);
 
 /* Writes the one spelling that parses to the same profile without presets. */

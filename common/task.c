@@ -73,7 +73,7 @@ static const struct {
 
 const char *const task_instructions[] = {
     ENV_SPOOL, ENV_SPOOL_BY_HOST, ENV_RATE, ENV_RANKS,     ENV_NODE_MARK,
-    ENV_SKIP,  ENV_BUDGET,        ENV_TASK, ENV_SCHEDULED, NULL,
+    ENV_SKIP,  ENV_BUDGET,        ENV_TASK, ENV_SCHEDULED, nullptr,
 };
 
 static enum launcher_kind launcher_kind(const char *program)
@@ -102,11 +102,11 @@ static bool set_step(struct task *task, const char *name, size_t length)
 static bool read_given_task(struct task *task)
 {
     const char *given = getenv(ENV_TASK);
-    char *rest = given ? strchr(given, ':') : NULL;
+    char *rest = given ? strchr(given, ':') : nullptr;
     if (!rest || !set_step(task, given, (size_t)(rest - given)))
         return false;
     task->rank = (uint32_t)strtoul(rest + 1, &rest, 10);
-    task->size = *rest == ':' ? (uint32_t)strtoul(rest + 1, NULL, 10) : 0;
+    task->size = *rest == ':' ? (uint32_t)strtoul(rest + 1, nullptr, 10) : 0;
     return true;
 }
 
@@ -117,11 +117,11 @@ const char *task_read_rank(struct task *task, bool under_srun)
         if (!rank || (rank_variables[i].needs_srun && !under_srun))
             continue;
         const char *size = getenv(rank_variables[i].size);
-        task->rank = (uint32_t)strtoul(rank, NULL, 10);
-        task->size = size ? (uint32_t)strtoul(size, NULL, 10) : 0;
+        task->rank = (uint32_t)strtoul(rank, nullptr, 10);
+        task->size = size ? (uint32_t)strtoul(size, nullptr, 10) : 0;
         return rank_variables[i].rank;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool read_launched_task(struct task *task)
@@ -150,7 +150,7 @@ static bool find_spool(char *path, size_t size)
         return (size_t)snprintf(path, size, "%s/%s", spool, host.nodename) < size &&
                (mkdir(path, 0700) == 0 || errno == EEXIST);
 
-    const char *gap = getenv(ENV_SCHEDULED) ? strstr(spool, "/%j/") : NULL;
+    const char *gap = getenv(ENV_SCHEDULED) ? strstr(spool, "/%j/") : nullptr;
     if (!gap)
         return (size_t)snprintf(path, size, "%s", spool) < size;
     const char *job = getenv("PBS_JOBID");
@@ -160,7 +160,7 @@ static bool find_spool(char *path, size_t size)
 static void prepare_launch(enum launcher_kind kind, const struct task *task)
 {
     char spool[PATH_MAX];
-    bool scheduled = getenv(ENV_SCHEDULED) != NULL;
+    bool scheduled = getenv(ENV_SCHEDULED) != nullptr;
     if (scheduled && (kind == SRUN || kind == SUBMITTER)) {
         task_forget();
         return;
@@ -263,7 +263,7 @@ char *task_preload(const char *old, const char *collector)
     old = old ? old : "";
     char *value = malloc(strlen(old) + (collector ? strlen(collector) : 0) + 2);
     if (!value)
-        return NULL;
+        return nullptr;
     char *end = value;
     for (const char *entry = old; *entry;) {
         /* Each entry keeps the separator before it, so that the user's part stays as it was typed. */
@@ -283,7 +283,7 @@ void task_forget(void)
 {
     for (const char *const *name = task_instructions; *name; name++)
         unsetenv(*name);
-    char *preload = task_preload(getenv("LD_PRELOAD"), NULL);
+    char *preload = task_preload(getenv("LD_PRELOAD"), nullptr);
     if (preload && *preload)
         setenv("LD_PRELOAD", preload, 1);
     else if (preload)

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -66,14 +65,14 @@ enum task_role task_identify(struct task *task, char spool[PATH_MAX]);
 bool task_is_launcher(const char *program);
 
 /* Sets rank and size from what a launcher put in the environment, and returns the variable that
- * gave the rank, or NULL. Slurm's count only `under_srun`: they mean something else under mpirun. */
+ * gave the rank, or nullptr. Slurm's count only `under_srun`: they mean something else under mpirun. */
 const char *task_read_rank(struct task *task, bool under_srun);
 
-/* The variables above that instruct the collector, ending in NULL. */
+/* The variables above that instruct the collector, ending in nullptr. */
 extern const char *const task_instructions[];
 
-/* A value for LD_PRELOAD: the old one (or NULL) without any collector, then `collector` (or NULL).
- * The caller frees it. Returns NULL when memory runs out. */
+/* A value for LD_PRELOAD: the old one (or nullptr) without any collector, then `collector` (or nullptr).
+ * The caller frees it. Returns nullptr when memory runs out. */
 char *task_preload(const char *old, const char *collector);
 
 /* Takes the instructions and the collector out of this process's environment. */

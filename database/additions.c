@@ -7,7 +7,7 @@
 
 struct search {
     const char *prefix;        /* of the group's members: "" or ending in a slash */
-    const struct table *table; /* that the group is, or NULL for one that holds tables */
+    const struct table *table; /* that the group is, or nullptr for one that holds tables */
     char **found;
 };
 
@@ -16,12 +16,11 @@ static const struct table *table_named(const char *path)
     for (const struct table *table = schema; table < schema + TABLE_COUNT; table++)
         if (strcmp(table->name, path) == 0)
             return table;
-    return NULL;
+    return nullptr;
 }
 
-static herr_t visit(hid_t group, const char *name, const H5L_info_t *link, void *argument)
+static herr_t visit(hid_t group, const char *name, const H5L_info_t *, void *argument)
 {
-    (void)link;
     const struct search *search = argument;
     for (size_t i = 0; search->table && i < search->table->column_count; i++)
         if (strcmp(search->table->columns[i].name, name) == 0)
@@ -34,7 +33,7 @@ static herr_t visit(hid_t group, const char *name, const H5L_info_t *link, void 
         return H5_ITER_STOP;
     }
     char *prefix = memory_format("%s/", path);
-    H5Literate_by_name(group, name, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit,
+    H5Literate_by_name(group, name, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, visit,
                        &(struct search){prefix, table, search->found}, H5P_DEFAULT);
     free(prefix);
     free(path);
@@ -43,7 +42,7 @@ static herr_t visit(hid_t group, const char *name, const H5L_info_t *link, void 
 
 char *additions_find(hid_t file)
 {
-    char *found = NULL;
-    H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit, &(struct search){"", NULL, &found});
+    char *found = nullptr;
+    H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, visit, &(struct search){"", nullptr, &found});
     return found;
 }

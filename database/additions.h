@@ -3,5 +3,5 @@
 
 #include "database/hdf.h"
 
-/* Returns the path of a table or column that is not in the schema, to free(); or NULL. */
+/* Returns the path of a table or column that is not in the schema, to free(); or nullptr. */
 char *additions_find(hid_t file);

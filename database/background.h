@@ -2,7 +2,6 @@
 #pragma once
 
 #include <pthread.h>
-#include <stdbool.h>
 
 struct background {
     pthread_t thread;
@@ -12,7 +11,7 @@ struct background {
 /* If no thread can be had, the work is done at once. */
 static inline void background_start(struct background *background, void *(*work)(void *), void *argument)
 {
-    background->running = pthread_create(&background->thread, NULL, work, argument) == 0;
+    background->running = pthread_create(&background->thread, nullptr, work, argument) == 0;
     if (!background->running)
         work(argument);
 }
@@ -20,6 +19,6 @@ static inline void background_start(struct background *background, void *(*work)
 static inline void background_wait(struct background *background)
 {
     if (background->running)
-        pthread_join(background->thread, NULL);
+        pthread_join(background->thread, nullptr);
     background->running = false;
 }

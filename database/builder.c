@@ -142,5 +142,5 @@ void builder_free(struct builder *builder)
     keymap_free(&builder->locations);
     keymap_free(&builder->contexts);
     keymap_free(&builder->points);
-    *builder = (struct builder){0};
+    *builder = (struct builder){};
 }

@@ -80,7 +80,7 @@ void *chunk_pack(struct chunk_codec *codec, const void *plain, size_t size, size
     size_t stored = noise + howmany(noise, UINT16_MAX) * STORED_HEADER_BYTES;
     uint32_t checksum = htobe32(libdeflate_adler32(1, bytes, size));
 
-    unsigned char *packed = memory_resize(NULL, sizeof zlib_header + stored + bound + sizeof checksum, 1);
+    unsigned char *packed = memory_resize(nullptr, sizeof zlib_header + stored + bound + sizeof checksum, 1);
     unsigned char *end = store(mempcpy(packed, zlib_header, sizeof zlib_header), bytes, noise);
     end += libdeflate_deflate_compress(codec->compressor, bytes + noise, size - noise, end, bound);
     end = mempcpy(end, &checksum, sizeof checksum);
@@ -96,7 +96,7 @@ bool chunk_unpack(struct chunk_codec *codec, const void *packed, size_t packed_s
     if (width > 1)
         make_room(codec, size);
     void *inflated = width > 1 ? codec->shuffled : plain;
-    if (libdeflate_zlib_decompress(codec->decompressor, packed, packed_size, inflated, size, NULL) !=
+    if (libdeflate_zlib_decompress(codec->decompressor, packed, packed_size, inflated, size, nullptr) !=
         LIBDEFLATE_SUCCESS)
         return false;
     if (width > 1)

@@ -2,7 +2,6 @@
  * understands; they are only made and undone several times faster. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define CHUNK_LEVEL 1

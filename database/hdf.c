@@ -6,7 +6,7 @@ hid_t hdf_file_access(void)
 {
     /* The library's exit handler crashes on a file that a full disk kept from closing. */
     H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* Files are published by rename and never changed, and NFS may refuse even a lock for reading. */
 #if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)

@@ -47,7 +47,7 @@ void keymap_free(struct keymap *map)
 {
     free(map->keys);
     free(map->slots);
-    *map = (struct keymap){0};
+    *map = (struct keymap){};
 }
 
 static uint64_t hash_bytes(const char *bytes, size_t length)
@@ -85,7 +85,7 @@ void text_pool_free(struct text_pool *pool)
         free(pool->texts[i]);
     free(pool->texts);
     keymap_free(&pool->map);
-    *pool = (struct text_pool){0};
+    *pool = (struct text_pool){};
 }
 
 const char *greater_text(const char *a, const char *b)

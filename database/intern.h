@@ -1,7 +1,6 @@
 /* Keeping one copy of equal things. A zeroed struct is an empty one. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -29,7 +28,7 @@ struct text_pool {
     char **texts;
 };
 
-/* NULL counts as "". */
+/* nullptr counts as "". */
 const char *pool_text(struct text_pool *pool, const char *text);
 const char *pool_bytes(struct text_pool *pool, const char *bytes, size_t length);
 void text_pool_free(struct text_pool *pool);

@@ -32,7 +32,7 @@ char *memory_format(const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return memory_check(length < 0 ? NULL : text);
+    return memory_check(length < 0 ? nullptr : text);
 }
 
 void *memory_grow(void *array, size_t count, size_t size)

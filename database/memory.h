@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Zeroed, and never NULL, even for no elements. */
+/* Zeroed, and never nullptr, even for no elements. */
 void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
@@ -21,7 +21,6 @@ void *memory_grow(void *array, size_t count, size_t size) __attribute__((returns
 
 /* The last argument must not itself append to the array. */
 #define APPEND(array, count, ...)                                                                            \
-    ((array) = memory_grow(array, count, sizeof(__typeof__(*(array)))), (array)[count] = __VA_ARGS__,        \
-     (count)++)
+    ((array) = memory_grow(array, count, sizeof(typeof(*(array)))), (array)[count] = __VA_ARGS__, (count)++)
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

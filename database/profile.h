@@ -4,12 +4,11 @@
  * never with their product. What each rank measured stays in the file: read it rank by rank with
  * profile_read_rank, or summed up with tally.h.
  *
- * Times are nanoseconds, instants count from the epoch, and sizes are bytes. Text is never NULL in
+ * Times are nanoseconds, instants count from the epoch, and sizes are bytes. Text is never nullptr in
  * an opened profile; unknown is "" or 0. A uint32_t named after a table is a row of it, checked on
  * reading, and is PROFILE_NONE only where a comment allows it. Not for use by several threads. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

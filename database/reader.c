@@ -108,7 +108,7 @@ struct profile *profile_load(const char *path, unsigned tables, struct error *er
         status = damaged(store, error);
     if (status < 0) {
         profile_close(profile);
-        return NULL;
+        return nullptr;
     }
     return profile;
 }
@@ -120,7 +120,7 @@ static struct table_reader *reader_of(struct profile_store *store, enum table_id
     return store->readers[id];
 }
 
-/* Returns the reader of the table, which holds all of the rank's rows; or NULL. */
+/* Returns the reader of the table, which holds all of the rank's rows; or nullptr. */
 static struct table_reader *reader_of_run(struct profile_store *store, const struct profile_rank *rank,
                                           enum profile_detail detail, struct error *error)
 {
@@ -129,7 +129,7 @@ static struct table_reader *reader_of_run(struct profile_store *store, const str
     if (!reader || (first <= total && rank->rows[detail].count <= total - first))
         return reader;
     error_set(error, "rank %u lies beyond the end of /%s", rank->rank, schema[TABLE_DETAILS + detail].name);
-    return NULL;
+    return nullptr;
 }
 
 /* So that the counts in profile.ranks can be trusted before any details are read. */
@@ -154,7 +154,7 @@ struct profile *profile_open(const char *path, struct error *error)
     struct profile *profile = profile_load(path, LOAD_ALL, error);
     if (!profile || check_runs(profile, error) < 0) {
         profile_close(profile);
-        return NULL;
+        return nullptr;
     }
     profile->reading_order = memory_sequence(profile->rank_count);
     qsort_r(profile->reading_order, profile->rank_count, sizeof(uint32_t), compare_storage, profile->ranks);
@@ -205,7 +205,7 @@ static int read_detail(struct profile *profile, const struct profile_rank *rank,
 int profile_read_details(struct profile *profile, const struct profile_rank *rank, unsigned wanted,
                          struct profile_details *details, struct error *error)
 {
-    struct profile_details read = {0};
+    struct profile_details read = {};
     for (enum profile_detail detail = 0; detail < DETAIL_COUNT; detail++)
         if (wanted & 1U << detail && read_detail(profile, rank, detail, &read, error) < 0)
             return damaged(profile->store, error);
@@ -275,5 +275,5 @@ struct ready_row *profile_read_ready(struct profile *profile, enum ready_kind ki
         free(rows);
     }
     damaged(profile->store, error);
-    return NULL;
+    return nullptr;
 }

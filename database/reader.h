@@ -23,6 +23,6 @@ int profile_check_rewritable(const struct profile *profile, struct error *error)
 /* Parts have no ready-made statistics. */
 bool profile_has_ready(const struct profile *profile);
 
-/* Returns rows to free(), or NULL. */
+/* Returns rows to free(), or nullptr. */
 struct ready_row *profile_read_ready(struct profile *profile, enum ready_kind kind, uint32_t step,
                                      uint32_t metric, size_t *count, struct error *error);

@@ -12,7 +12,7 @@
 /* One metric of one step. */
 struct series {
     struct spreads spreads[TREE_KINDS];
-    unsigned __int128 *point_sums; /* NULL unless the step is under way */
+    unsigned __int128 *point_sums; /* nullptr unless the step is under way */
 };
 
 struct ready {
@@ -92,7 +92,7 @@ static void free_series(struct series *series)
     for (int kind = 0; kind < TREE_KINDS; kind++)
         spreads_free(series->spreads[kind]);
     free(series->point_sums);
-    *series = (struct series){0};
+    *series = (struct series){};
 }
 
 void ready_add_rank(struct ready *ready, const struct profile_rank *rank,
@@ -106,7 +106,7 @@ void ready_add_rank(struct ready *ready, const struct profile_rank *rank,
         size_t first = end;
         while (end < details->value_count && details->values[end].metric == metric)
             end++;
-        add_values(ready, series, rank->rank, end ? details->values + first : NULL, end - first);
+        add_values(ready, series, rank->rank, end ? details->values + first : nullptr, end - first);
         if (is_last) {
             write_series(ready, series, (struct ready_row){.step = rank->step, .metric = metric});
             free_series(series);

@@ -1,5 +1,6 @@
 #include "database/rollup.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,7 +116,7 @@ void rollup_finish(struct rollup *rollup)
             if (!rollup->inclusive[group])
                 rollup->groups[rollup->group_count++] = group;
             /* Saturating, so that even a file made to overflow cannot list a group twice. */
-            if (__builtin_add_overflow(rollup->inclusive[group], amount, &rollup->inclusive[group]))
+            if (ckd_add(&rollup->inclusive[group], rollup->inclusive[group], amount))
                 rollup->inclusive[group] = UINT64_MAX;
         }
     }
@@ -131,7 +132,7 @@ void rollup_clear(struct rollup *rollup)
 struct grouping grouping_of_contexts(const struct profile *profile, bool by_function)
 {
     uint32_t *parent = NEW(uint32_t, profile->context_count), *context = NEW(uint32_t, profile->point_count);
-    uint32_t *function = by_function ? NEW(uint32_t, profile->context_count) : NULL;
+    uint32_t *function = by_function ? NEW(uint32_t, profile->context_count) : nullptr;
     for (size_t i = 0; i < profile->context_count; i++) {
         parent[i] = profile->contexts[i].parent;
         if (function)

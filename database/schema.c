@@ -8,35 +8,36 @@
 
 /* Each list of columns is preceded by a definition of RECORD, the struct that holds a row. */
 #define TYPE_OF(field)                                                                                       \
-    _Generic(((RECORD *)0)->field, uint32_t: COLUMN_U32, uint64_t: COLUMN_U64, double: COLUMN_DOUBLE,        \
-             bool: COLUMN_BOOL, const char *: COLUMN_TEXT)
+    _Generic(((RECORD *)0)->field,                                                                           \
+        uint32_t: COLUMN_U32,                                                                                \
+        uint64_t: COLUMN_U64,                                                                                \
+        double: COLUMN_DOUBLE,                                                                               \
+        bool: COLUMN_BOOL,                                                                                   \
+        const char *: COLUMN_TEXT)
 #define AS(label, field, in)                                                                                 \
-    {                                                                                                        \
-        .name = (label), .offset = offsetof(RECORD, field), .unit = (in), .type = TYPE_OF(field)             \
-    }
-#define PLAIN(field) AS(#field, field, NULL)
+    {.name = (label), .offset = offsetof(RECORD, field), .unit = (in), .type = TYPE_OF(field)}
+#define PLAIN(field) AS(#field, field, nullptr)
 #define TIME(field) AS(#field, field, "ns")
 #define INSTANT(field) AS(#field, field, "ns since 1970")
 #define BYTES(field) AS(#field, field, "bytes")
 #define BELOW(field, bound)                                                                                  \
-    {                                                                                                        \
-        .name = #field, .offset = offsetof(RECORD, field), .type = COLUMN_U32, .limit = (bound)              \
-    }
+    {.name = #field, .offset = offsetof(RECORD, field), .type = COLUMN_U32, .limit = (bound)}
 #define ROW_AS(label, field, table, none)                                                                    \
-    {                                                                                                        \
-        .name = (label), .offset = offsetof(RECORD, field), .type = COLUMN_ROW, .target = (table),           \
-        .optional = (none)                                                                                   \
-    }
+    {.name = (label),                                                                                        \
+     .offset = offsetof(RECORD, field),                                                                      \
+     .type = COLUMN_ROW,                                                                                     \
+     .target = (table),                                                                                      \
+     .optional = (none)}
 #define ROW(field, table) ROW_AS(#field, field, table, false)
 #define ROW_OR_NONE(field, table) ROW_AS(#field, field, table, true)
 
-_Static_assert(ACTIVITY_COUNT == 3, "each activity needs a column");
+static_assert(ACTIVITY_COUNT == 3, "each activity needs a column");
 #define ACTIVITY_TIMES                                                                                       \
     AS("compute_time", activity_time[ACTIVITY_COMPUTE], "ns"),                                               \
         AS("mpi_time", activity_time[ACTIVITY_MPI], "ns"),                                                   \
         AS("openmp_time", activity_time[ACTIVITY_OPENMP], "ns")
 #define RUN(label, detail)                                                                                   \
-    AS("first_" label, rows[detail].first, NULL), AS(label "_count", rows[detail].count, NULL)
+    AS("first_" label, rows[detail].first, nullptr), AS(label "_count", rows[detail].count, nullptr)
 
 #define RECORD struct profile_job
 static const struct column job[] = {
@@ -195,14 +196,11 @@ static const struct column busy[] = {PLAIN(cores), TIME(elapsed)};
 #define READY_KEY(label, table)                                                                              \
     ROW(step, TABLE_STEPS), ROW(metric, TABLE_METRICS), ROW_AS(label, place, table, false)
 #define FIGURE(side, figure, in) AS(#side "_" #figure, tally.side.figure, in)
-#define CV(side)                                                                                             \
-    {                                                                                                        \
-#side "_cv", offsetof(RECORD, tally.side.cv), .type = COLUMN_DOUBLE, .optional = true                \
-    }
+#define CV(side) {#side "_cv", offsetof(RECORD, tally.side.cv), .type = COLUMN_DOUBLE, .optional = true}
 #define STATISTIC(side)                                                                                      \
     FIGURE(side, sum, METRIC_UNIT), FIGURE(side, mean, METRIC_UNIT), FIGURE(side, stddev, METRIC_UNIT),      \
         CV(side), FIGURE(side, min, METRIC_UNIT), FIGURE(side, max, METRIC_UNIT),                            \
-        FIGURE(side, min_rank, NULL), FIGURE(side, max_rank, NULL)
+        FIGURE(side, min_rank, nullptr), FIGURE(side, max_rank, nullptr)
 static const struct column ready_contexts[] = {
     READY_KEY("context", TABLE_CONTEXTS),
     STATISTIC(exclusive),
@@ -220,16 +218,11 @@ static const struct column ready_points[] = {
 #undef RECORD
 
 #define HELD(holder, rows, count)                                                                            \
-    {                                                                                                        \
-#rows, sizeof(*((holder *)0)->rows), ARRAY_SIZE(rows), (rows), offsetof(holder, rows),               \
-            offsetof(holder, count)                                                                          \
-    }
+    {#rows,  sizeof(*((holder *)0)->rows), ARRAY_SIZE(rows),                                                 \
+     (rows), offsetof(holder, rows),       offsetof(holder, count)}
 #define MODEL(rows, count) HELD(struct profile, rows, count)
 #define DETAIL(rows, count) HELD(struct profile_details, rows, count)
-#define READY(label, list)                                                                                   \
-    {                                                                                                        \
-        READY_GROUP "/" label, sizeof(struct ready_row), ARRAY_SIZE(list), (list), 0, 0                      \
-    }
+#define READY(label, list) {READY_GROUP "/" label, sizeof(struct ready_row), ARRAY_SIZE(list), (list), 0, 0}
 
 const struct table schema[TABLE_COUNT] = {
     [TABLE_JOB] = {"job", sizeof(struct profile_job), ARRAY_SIZE(job), job, 0, 0},

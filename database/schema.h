@@ -43,7 +43,7 @@ enum column_type { COLUMN_U32, COLUMN_U64, COLUMN_DOUBLE, COLUMN_BOOL, COLUMN_TE
 struct column {
     const char *name;
     size_t offset;
-    const char *unit; /* or NULL */
+    const char *unit; /* or nullptr */
     enum column_type type;
     enum table_id target; /* of a COLUMN_ROW; in its own table, it is an earlier row */
     uint32_t limit;       /* if not 0, a COLUMN_U32 is below it */

@@ -41,7 +41,7 @@ static void *pack_batch(void *argument)
         chunk->bytes = chunk_pack(&batch->codec, plain, chunk->size, chunk->shuffle_width, &chunk->size);
         free(plain);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void write_batch(struct sink *sink, struct sink_batch *batch)

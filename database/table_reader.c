@@ -32,7 +32,7 @@ static bool has_own_filters(const struct column_reader *in, hid_t properties)
     if (H5Pget_nfilters(properties) != count)
         return false;
     for (int i = 0; i < count; i++)
-        if (H5Pget_filter2(properties, i, NULL, NULL, NULL, 0, NULL, NULL) !=
+        if (H5Pget_filter2(properties, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr) !=
             (i == count - 1 ? H5Z_FILTER_DEFLATE : H5Z_FILTER_SHUFFLE))
             return false;
     return true;
@@ -50,7 +50,7 @@ static void choose_window(struct column_reader *in, uint64_t count, bool same_ty
     H5Pclose(properties);
 }
 
-/* Returns what is wrong with the column, or NULL. */
+/* Returns what is wrong with the column, or nullptr. */
 static const char *open_column(struct column_reader *in, hid_t group, uint64_t *count)
 {
     in->dataset = H5Dopen2(group, in->column->name, H5P_DEFAULT);
@@ -72,7 +72,7 @@ static const char *open_column(struct column_reader *in, hid_t group, uint64_t *
     }
     H5Tclose(stored);
     H5Sclose(space);
-    return fits ? NULL : "has the wrong type or shape";
+    return fits ? nullptr : "has the wrong type or shape";
 }
 
 struct table_reader *table_reader_open(struct source *source, enum table_id id, struct error *error)
@@ -95,7 +95,7 @@ struct table_reader *table_reader_open(struct source *source, enum table_id id, 
         if (fault) {
             error_set(error, "/%s/%s %s", table->name, in->column->name, fault);
             table_reader_close(reader);
-            reader = NULL;
+            reader = nullptr;
         }
     }
     H5Gclose(group);
@@ -125,7 +125,7 @@ static bool read_own_chunk(struct source *source, struct column_reader *in, hsiz
     hsize_t size;
     if (H5Dget_chunk_storage_size(in->dataset, &first, &size) < 0 || size > source->file_size)
         return false;
-    void *packed = memory_resize(NULL, size, 1);
+    void *packed = memory_resize(nullptr, size, 1);
     uint32_t skipped_filters;
     bool whole = H5Dread_chunk(in->dataset, H5P_DEFAULT, &first, &skipped_filters, packed) >= 0 &&
                  chunk_unpack(&source->codec, packed, size, in->window, in->window_rows * in->width,
@@ -136,8 +136,8 @@ static bool read_own_chunk(struct source *source, struct column_reader *in, hsiz
 
 static bool read_through_library(struct column_reader *in, hsize_t first, hsize_t count)
 {
-    hid_t stored = H5Dget_space(in->dataset), wanted = H5Screate_simple(1, &count, NULL);
-    bool whole = H5Sselect_hyperslab(stored, H5S_SELECT_SET, &first, NULL, &count, NULL) >= 0 &&
+    hid_t stored = H5Dget_space(in->dataset), wanted = H5Screate_simple(1, &count, nullptr);
+    bool whole = H5Sselect_hyperslab(stored, H5S_SELECT_SET, &first, nullptr, &count, nullptr) >= 0 &&
                  H5Dread(in->dataset, in->type, wanted, stored, H5P_DEFAULT, in->window) >= 0;
     H5Sclose(wanted);
     H5Sclose(stored);
@@ -147,7 +147,7 @@ static bool read_through_library(struct column_reader *in, hsize_t first, hsize_
 static bool move_window(struct table_reader *reader, struct column_reader *in, uint64_t first)
 {
     if (!in->window)
-        in->window = memory_resize(NULL, in->window_rows, in->width);
+        in->window = memory_resize(nullptr, in->window_rows, in->width);
     bool whole = in->own_chunks
                      ? read_own_chunk(reader->source, in, first)
                      : read_through_library(in, first, MIN(in->window_rows, reader->count - first));
@@ -160,7 +160,7 @@ static void copy_out(struct table_reader *reader, const struct column_reader *in
 {
     size_t row_size = reader->table->row_size;
     if (in->column->type == COLUMN_TEXT) {
-        const char *text = NULL;
+        const char *text = nullptr;
         for (size_t i = 0; i < count; i++, from += in->width) {
             if (!text || memcmp(from, from - in->width, in->width) != 0)
                 text = pool_bytes(&reader->source->texts, from, strnlen(from, in->width));

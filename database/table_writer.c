@@ -72,7 +72,7 @@ static void write_chunk(struct table_writer *writer, struct column_writer *out)
     memset(out->chunk + out->filled * out->width, 0, size - out->filled * out->width);
     sink_add_chunk(writer->sink, (struct sink_chunk){out->dataset, out->written, end, out->chunk, size,
                                                      hdf_shuffle_width(out->column->type, out->width)});
-    out->chunk = NULL;
+    out->chunk = nullptr;
     out->written = end;
     out->filled = 0;
 }
@@ -80,7 +80,7 @@ static void write_chunk(struct table_writer *writer, struct column_writer *out)
 static void fill(struct column_writer *out, const char *rows, size_t row_size, size_t count)
 {
     if (!out->chunk)
-        out->chunk = memory_resize(NULL, CHUNK_BYTES, 1);
+        out->chunk = memory_resize(nullptr, CHUNK_BYTES, 1);
     char *to = out->chunk + out->filled * out->width;
     if (out->column->type != COLUMN_TEXT) {
         hdf_copy_fields(to, out->width, rows + out->column->offset, row_size, count, out->width);
@@ -154,7 +154,7 @@ static struct table_writer *open_for(struct sink *sink, enum table_id id, const 
 
 struct table_writer *table_writer_open(struct sink *sink, enum table_id id)
 {
-    return open_for(sink, id, NULL, 0);
+    return open_for(sink, id, nullptr, 0);
 }
 
 void table_writer_append(struct table_writer *writer, const void *rows, size_t count)

@@ -12,7 +12,7 @@ struct pass {
     const struct selection *selection;
     /* Gets each selected thread's values; a member is one such run, or all of a rank's. */
     void (*add)(struct pass *pass, const struct profile_value *values, size_t count);
-    void (*end_member)(struct pass *pass, const struct profile_rank *rank, uint32_t thread); /* or NULL */
+    void (*end_member)(struct pass *pass, const struct profile_rank *rank, uint32_t thread); /* or nullptr */
 
     struct rollup *rollup;
     struct spreads spreads;
@@ -95,7 +95,7 @@ struct tally *tally_groups(struct profile *profile, const struct selection *sele
                            const struct grouping *grouping, struct error *error)
 {
     struct pass pass = {selection, add_to_rollup, end_rollup, .rollup = rollup_new(grouping)};
-    struct tally *tallies = NULL;
+    struct tally *tallies = nullptr;
     pass.spreads = spreads_new(pass.rollup);
     if (run_pass(profile, &pass, error) == 0) {
         tallies = NEW(struct tally, grouping->group_count);
@@ -132,7 +132,7 @@ static struct tally *tally_tree(struct profile *profile, const struct selection 
     struct ready_row *rows =
         profile_read_ready(profile, kind, selection->step, selection->metric, &count, error);
     if (!rows)
-        return NULL;
+        return nullptr;
     struct tally *tallies = NEW(struct tally, by_function ? profile->function_count : profile->context_count);
     for (size_t i = 0; i < count; i++)
         tallies[rows[i].place] = rows[i].tally;
@@ -187,7 +187,7 @@ double *tally_points(struct profile *profile, const struct selection *selection,
     if ((sums_are_ready(profile, selection) ? read_points : sum_points)(profile, selection, sums, error) <
         0) {
         free(sums);
-        return NULL;
+        return nullptr;
     }
     return sums;
 }

@@ -1,15 +1,15 @@
 /* Sums and statistics over ranks or threads. Whole steps by function, context or point are
  * ready-made in the file; all else takes one pass over the selected ranks, in memory that does not
- * grow with their number. Each function returns an array to free(), or NULL. */
+ * grow with their number. Each function returns an array to free(), or nullptr. */
 #pragma once
 
 #include "database/profile.h"
 
 struct selection {
     uint32_t step, metric;
-    const char *ranks;   /* a rank set, or NULL for all */
-    const bool *nodes;   /* a flag for each row of profile.nodes, or NULL for all */
-    const char *threads; /* thread numbers written as a rank set, or NULL for all */
+    const char *ranks;   /* a rank set, or nullptr for all */
+    const bool *nodes;   /* a flag for each row of profile.nodes, or nullptr for all */
+    const char *threads; /* thread numbers written as a rank set, or nullptr for all */
     /* The population is the selected ranks, or else each of their selected threads that used any CPU
      * time. A member that never reached a place counts as zero there. */
     bool over_threads;
@@ -50,7 +50,7 @@ double *tally_points(struct profile *profile, const struct selection *selection,
 struct grouping {
     size_t vertex_count, group_count;
     const uint32_t *parent;          /* of each vertex: an earlier one, or PROFILE_NONE */
-    const uint32_t *group;           /* of each vertex, or PROFILE_NONE; NULL if each is its own */
+    const uint32_t *group;           /* of each vertex, or PROFILE_NONE; nullptr if each is its own */
     const uint32_t *vertex_of_point; /* PROFILE_NONE leaves the point out */
 };
 

@@ -59,7 +59,7 @@ struct writer *writer_begin(const char *path, struct error *error)
     if (writer->sink.failure) {
         failure(writer, error);
         writer_abandon(writer);
-        return NULL;
+        return nullptr;
     }
     return writer;
 }

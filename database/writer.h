@@ -19,6 +19,6 @@ int writer_add_rank(struct writer *writer, struct profile_rank *rank, const stru
  * that is exclusive to it. */
 const double *writer_point_shares(const struct writer *writer);
 
-/* Both free the writer. NULL text is written as "". */
+/* Both free the writer. nullptr text is written as "". */
 int writer_commit(struct writer *writer, const struct profile *profile, struct error *error);
 void writer_abandon(struct writer *writer);

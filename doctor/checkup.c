@@ -20,7 +20,7 @@ static bool say_the_same(const struct note *a, const struct note *b)
 
 void checkup_add(struct checkup *checkup, struct note note, const char *node)
 {
-    struct note **place = &checkup->notes, **after_kin = NULL;
+    struct note **place = &checkup->notes, **after_kin = nullptr;
     for (; *place; place = &(*place)->next) {
         if (!node || !(*place)->nodes || strcmp((*place)->check, note.check) != 0)
             continue;
@@ -49,7 +49,7 @@ __attribute__((format(printf, 3, 0))) static void add_own(struct checkup *checku
                         .check = checkup->check,
                         .text = printable(kept),
                         .remedy = remedy ? printable(remedy) : ""};
-    checkup_add(checkup, note, NULL);
+    checkup_add(checkup, note, nullptr);
 }
 
 #define DEFINE_NOTE(function, grade)                                                                         \

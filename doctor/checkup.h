@@ -3,7 +3,6 @@
 #pragma once
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "policy/policy.h"
@@ -15,7 +14,7 @@ struct note {
     enum grade grade;
     const char *check, *text;
     const char *remedy; /* "" for none */
-    const char *nodes;  /* joined by commas, or NULL for this host */
+    const char *nodes;  /* joined by commas, or nullptr for this host */
     size_t node_count;
     struct note *next;
 };
@@ -27,8 +26,8 @@ struct checkup {
     struct note *notes;
     const char *check;             /* the one under way */
     const char *config;            /* the policy's path, once the user or a scheduler has named it */
-    struct policy *policy;         /* NULL until it is loaded, or when it cannot be */
-    const struct cluster *cluster; /* the scheduler that was found, or NULL */
+    struct policy *policy;         /* nullptr until it is loaded, or when it cannot be */
+    const struct cluster *cluster; /* the scheduler that was found, or nullptr */
     bool runs_jobs;                /* whether this host is one of its nodes */
 };
 

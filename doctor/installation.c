@@ -12,7 +12,7 @@ void check_installation(struct checkup *checkup)
 {
     const char *missing = access(DOCTOR_PROGRAM, F_OK)   ? DOCTOR_PROGRAM
                           : access(COLLECTOR_PATH, F_OK) ? COLLECTOR_PATH
-                                                         : NULL;
+                                                         : nullptr;
     if (missing)
         note_fault(checkup, "%s: %m\nrun make install on this host, with the prefix that it was built for",
                    missing);

@@ -57,7 +57,7 @@ static void plan(struct checkup *checkup, const struct node_request *request, ch
         *word++ = DOCTOR_PROGRAM;
         *word++ = "doctor";
         *word++ = "--lines";
-        *word = config ? pool_printf(checkup->pool, "--config=%s", config) : NULL;
+        *word = config ? pool_printf(checkup->pool, "--config=%s", config) : nullptr;
     }
 }
 
@@ -70,7 +70,7 @@ static void *make_visits(void *argument)
         if (visit->argv[0])
             visit->status = checkup_run(visit->pool, visit->argv, round->seconds, &visit->said);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void run_round(struct round *round)
@@ -78,11 +78,11 @@ static void run_round(struct round *round)
     pthread_t threads[JOBS_AT_ONCE - 1];
     size_t started = 0;
     while (started < JOBS_AT_ONCE - 1 && started + 1 < round->count &&
-           pthread_create(&threads[started], NULL, make_visits, round) == 0)
+           pthread_create(&threads[started], nullptr, make_visits, round) == 0)
         started++;
     make_visits(round);
     while (started)
-        pthread_join(threads[--started], NULL);
+        pthread_join(threads[--started], nullptr);
 }
 
 static void take_answer(struct checkup *checkup, const struct visit *visit)

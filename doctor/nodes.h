@@ -8,8 +8,8 @@
 
 struct node_request {
     const char *nodes;               /* a node set, or "all" */
-    const char *partition, *account; /* or NULL */
-    const char *config;              /* for the nodes, or NULL to let each find its own */
+    const char *partition, *account; /* or nullptr */
+    const char *config;              /* for the nodes, or nullptr to let each find its own */
     unsigned wait;                   /* seconds for which a job may be queued */
 };
 

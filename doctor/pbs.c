@@ -13,10 +13,9 @@
 
 static const char adapter[] = PBS_ADAPTER;
 
-static size_t launcher(struct pool *pool, const struct node_request *request, const char *node,
-                       const char *partition, const char **argv)
+static size_t launcher(struct pool *pool, const struct node_request *request, const char *node, const char *,
+                       const char **argv)
 {
-    (void)partition;
     const char *words[] = {
         adapter,
         "run",
@@ -31,7 +30,7 @@ static size_t launcher(struct pool *pool, const struct node_request *request, co
 }
 
 static const struct cluster pbs = {
-    .list_nodes = (const char *[]){adapter, "nodes", NULL},
+    .list_nodes = (const char *[]){adapter, "nodes", nullptr},
     .takes_jobs = pbs_node_takes_jobs,
     .launcher = launcher,
 };
@@ -43,8 +42,8 @@ void check_pbs(struct checkup *checkup)
     checkup->cluster = checkup->cluster ? checkup->cluster : &pbs;
     char *said;
     int status =
-        checkup_run(checkup->pool, (const char *[]){adapter, "check", NULL}, DOCTOR_ASK_SECONDS, &said);
-    checkup->runs_jobs |= getenv("PBS_JOBID") != NULL;
+        checkup_run(checkup->pool, (const char *[]){adapter, "check", nullptr}, DOCTOR_ASK_SECONDS, &said);
+    checkup->runs_jobs |= getenv("PBS_JOBID") != nullptr;
     if (status) {
         note_fault(checkup, "%s\n" REINSTALL, said);
         return;

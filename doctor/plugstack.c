@@ -19,7 +19,7 @@ static void include(struct pool *pool, const char *from, const char *pattern, st
     char folder[PATH_MAX];
     glob_t matches;
     path_parent(folder, from);
-    if (glob(*pattern == '/' ? pattern : pool_printf(pool, "%s/%s", folder, pattern), 0, NULL, &matches))
+    if (glob(*pattern == '/' ? pattern : pool_printf(pool, "%s/%s", folder, pattern), 0, nullptr, &matches))
         return;
     for (size_t i = 0; i < matches.gl_pathc; i++)
         read_file(pool, pool_printf(pool, "%s", matches.gl_pathv[i]), found, depth + 1);
@@ -30,7 +30,8 @@ static void read_line(struct pool *pool, const char *path, char *line, struct pl
 {
     char *rest;
     *strchrnul(line, '#') = '\0';
-    const char *verb = strtok_r(line, BLANKS, &rest), *target = verb ? strtok_r(NULL, BLANKS, &rest) : NULL;
+    const char *verb = strtok_r(line, BLANKS, &rest),
+               *target = verb ? strtok_r(nullptr, BLANKS, &rest) : nullptr;
     if (target && strcmp(verb, "include") == 0)
         include(pool, path, target, found, depth);
     if (!target || strcmp(basename(target), PLUGIN_NAME) != 0 || found->lines++)
@@ -40,7 +41,7 @@ static void read_line(struct pool *pool, const char *path, char *line, struct pl
     found->plugin = pool_printf(pool, "%s", target);
     found->required = strcmp(verb, "required") == 0;
     found->changed = stat(path, &status) ? 0 : status.st_mtime;
-    for (const char *word; (word = strtok_r(NULL, BLANKS, &rest));)
+    for (const char *word; (word = strtok_r(nullptr, BLANKS, &rest));)
         if (strncmp(word, "config=", strlen("config=")) == 0)
             found->config = pool_printf(pool, "%s", word + strlen("config="));
         else
@@ -49,10 +50,10 @@ static void read_line(struct pool *pool, const char *path, char *line, struct pl
 
 static void read_file(struct pool *pool, const char *path, struct plugstack *found, int depth)
 {
-    FILE *file = depth < DEPTH_MAX ? fopen(path, "re") : NULL;
+    FILE *file = depth < DEPTH_MAX ? fopen(path, "re") : nullptr;
     if (!file)
         return;
-    char *line = NULL;
+    char *line = nullptr;
     for (size_t size = 0; getline(&line, &size, file) > 0;)
         read_line(pool, path, line, found, depth);
     free(line);

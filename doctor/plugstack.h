@@ -1,7 +1,6 @@
 /* Finds our plugin in Slurm's plugstack.conf and the files that it includes. */
 #pragma once
 
-#include <stdbool.h>
 #include <time.h>
 
 #include "report/pool.h"
@@ -12,8 +11,8 @@
 struct plugstack {
     unsigned lines; /* that name it */
     const char *file, *plugin;
-    const char *config;   /* or NULL */
-    const char *stranger; /* an argument that is not ours, or NULL */
+    const char *config;   /* or nullptr */
+    const char *stranger; /* an argument that is not ours, or nullptr */
     bool required;
     time_t changed; /* the file */
 };

@@ -28,7 +28,7 @@ void check_counters(struct checkup *checkup)
     struct error absent;
     file_read(AT_FDCWD, PARANOID, level, sizeof level, &absent);
     /* Root may open what users may not, so the setting is read first. */
-    if (strtol(level, NULL, 10) > PARANOID_MOST)
+    if (strtol(level, nullptr, 10) > PARANOID_MOST)
         note_warning(checkup,
                      "users cannot open perf events, so no rate is above the kernel's tick\nsysctl "
                      "kernel.perf_event_paranoid=%d, or set open_perf_events = true in the policy",
@@ -76,7 +76,7 @@ static void read_sample(struct checkup *checkup, const char *folder)
 {
     struct listing names;
     struct error error;
-    struct raw *raw = NULL;
+    struct raw *raw = nullptr;
     error_set(&error, "the collector wrote nothing");
     listing_read(&names, AT_FDCWD, folder);
     for (int i = 0; i < names.count && !raw; i++)
@@ -107,7 +107,7 @@ void check_sample(struct checkup *checkup)
     }
     const char *spool = pool_printf(checkup->pool, ENV_SPOOL "=%s", folder);
     const char *task = ENV_TASK "=doctor:0:1", *preload = "LD_PRELOAD=" COLLECTOR_PATH;
-    const char *argv[] = {"env", "-i", spool, task, preload, "/bin/sh", "-c", BUSY_LOOP, NULL};
+    const char *argv[] = {"env", "-i", spool, task, preload, "/bin/sh", "-c", BUSY_LOOP, nullptr};
     if (checkup_run(checkup->pool, argv, SAMPLE_SECONDS, &said))
         note_fault(
             checkup,

@@ -36,7 +36,7 @@ static size_t launcher(struct pool *pool, const struct node_request *request, co
 }
 
 static const struct cluster slurm = {
-    .list_nodes = (const char *[]){"sinfo", "--noheader", "--all", "--Node", "--format=%N %R %t %a", NULL},
+    .list_nodes = (const char *[]){"sinfo", "--noheader", "--all", "--Node", "--format=%N %R %t %a", nullptr},
     .takes_jobs = scheduler_node_takes_jobs,
     .launcher = launcher,
     .nodes_know_policy = true,
@@ -77,14 +77,14 @@ static const char *find_plugin(struct pool *pool, const char *plugin, char *fold
 /* As Slurm names its major releases: "22.05". */
 static const char *release_of_plugin(struct checkup *checkup, const char *plugin)
 {
-    void *library = *plugin == '/' ? dlopen(plugin, RTLD_LAZY | RTLD_LOCAL) : NULL;
-    const unsigned *version = library ? dlsym(library, "plugin_version") : NULL;
+    void *library = *plugin == '/' ? dlopen(plugin, RTLD_LAZY | RTLD_LOCAL) : nullptr;
+    const unsigned *version = library ? dlsym(library, "plugin_version") : nullptr;
     if (!version) {
         note_fault(checkup,
                    "cannot load the plugin: %s\nbuild with --with-slurm, and name " PKGLIBDIR "/" PLUGIN_NAME
                    " in plugstack.conf",
                    *plugin == '/' ? dlerror() : "it is not in PluginDir");
-        return NULL;
+        return nullptr;
     }
     return pool_printf(checkup->pool, "%u.%02u", *version >> 16, *version >> 8 & 0xff);
 }
@@ -156,7 +156,7 @@ static void check_line(struct checkup *checkup, const struct plugstack *stack)
 static void check_partitions(struct checkup *checkup)
 {
     char *lines;
-    const char *argv[] = {"sinfo", "--noheader", "--all", "--format=%R %h", NULL};
+    const char *argv[] = {"sinfo", "--noheader", "--all", "--format=%R %h", nullptr};
     if (checkup_run(checkup->pool, argv, DOCTOR_ASK_SECONDS, &lines))
         return;
     for (char *line; (line = strsep(&lines, "\n"));) {
@@ -176,7 +176,7 @@ static void check_plugstack(struct checkup *checkup, const char *folder, const c
     const char *path = value_of(pool, config, "PlugStackConfig");
     if (*path != '/')
         path = pool_printf(pool, "%s/%s", folder, *path ? path : "plugstack.conf");
-    struct plugstack stack = {0};
+    struct plugstack stack = {};
     plugstack_read(pool, path, &stack);
     if (!stack.lines) {
         note_fault(checkup,
@@ -190,9 +190,9 @@ static void check_plugstack(struct checkup *checkup, const char *folder, const c
 
     /* The controller may be a release ahead of this host, whose programs are what loads the plugin. */
     char *slurmd, *version;
-    checkup->runs_jobs =
-        !checkup_run(pool, (const char *[]){"scontrol", "show", "slurmd", NULL}, DOCTOR_ASK_SECONDS, &slurmd);
-    checkup_run(pool, (const char *[]){"scontrol", "--version", NULL}, DOCTOR_ASK_SECONDS, &version);
+    checkup->runs_jobs = !checkup_run(pool, (const char *[]){"scontrol", "show", "slurmd", nullptr},
+                                      DOCTOR_ASK_SECONDS, &slurmd);
+    checkup_run(pool, (const char *[]){"scontrol", "--version", nullptr}, DOCTOR_ASK_SECONDS, &version);
     version =
         checkup->runs_jobs ? value_of(pool, slurmd, "Version") : version + strcspn(version, "0123456789");
     if (check_plugin(checkup, find_plugin(pool, stack.plugin, value_of(pool, config, "PluginDir")),
@@ -208,8 +208,8 @@ void check_slurm(struct checkup *checkup)
     if (!find_slurm_folder(folder))
         return;
     checkup->cluster = &slurm;
-    if (checkup_run(checkup->pool, (const char *[]){"scontrol", "show", "config", NULL}, DOCTOR_ASK_SECONDS,
-                    &config)) {
+    if (checkup_run(checkup->pool, (const char *[]){"scontrol", "show", "config", nullptr},
+                    DOCTOR_ASK_SECONDS, &config)) {
         note_fault(checkup, "cannot ask Slurm: %s\nput its commands in PATH, and see that slurmctld runs",
                    config);
         return;

@@ -66,7 +66,7 @@ static void check_stranded(struct checkup *checkup, const char *spool)
     for (int i = 0; i < names.count; i++) {
         const char *name = LISTING_NAME(names, i);
         time_t ended = spool_ended_at(name);
-        if (ended && ended + (time_t)checkup->policy->epilogue_deadline < time(NULL))
+        if (ended && ended + (time_t)checkup->policy->epilogue_deadline < time(nullptr))
             note_warning(checkup,
                          "job %.*s has ended, and its data is still in %s\nmend its results folder; a later "
                          "epilogue, or its user's rankprof reduce, then hands the data in",
@@ -119,7 +119,7 @@ static void check_archive_folder(struct checkup *checkup, const char *archive, c
     else if (checkup->runs_jobs && geteuid() == 0 && !users_make_their_own && access(archive, W_OK))
         note_fault(checkup, "root cannot make users' folders in %s\non its file server, run: chmod 1777 %s",
                    archive, archive);
-    else if (checkup->policy->readers[0] && getxattr(archive, "system.posix_acl_access", NULL, 0) < 0 &&
+    else if (checkup->policy->readers[0] && getxattr(archive, "system.posix_acl_access", nullptr, 0) < 0 &&
              errno == ENOTSUP)
         note_fault(checkup,
                    "%s has no POSIX access control lists, which readers needs\nmount it with them, or remove "
@@ -131,7 +131,7 @@ static void check_archive_folder(struct checkup *checkup, const char *archive, c
 
 void check_archive(struct checkup *checkup)
 {
-    const char *archive = checkup->policy ? checkup->policy->archive : NULL;
+    const char *archive = checkup->policy ? checkup->policy->archive : nullptr;
     if (!archive)
         return;
     struct stat status;

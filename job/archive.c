@@ -83,7 +83,7 @@ static void expire_record(const struct policy *policy, const char *records, cons
         return;
     bool finished = !lstat(profile, &status);
     int64_t kept = (int64_t)policy->record_expiry + (finished ? 0 : LONGEST_JOB);
-    if ((finished || !lstat(folder, &status)) && status.st_mtime + kept < time(NULL))
+    if ((finished || !lstat(folder, &status)) && status.st_mtime + kept < time(nullptr))
         remove_tree(folder);
 }
 
@@ -95,7 +95,7 @@ static void expire_folder(const struct policy *policy, const char *folder)
     listing_read(&names, AT_FDCWD, folder);
     for (int i = 0; i < names.count; i++) {
         int64_t end = archive_month_end(LISTING_NAME(names, i));
-        if (end && end + (int64_t)policy->figures_expiry < time(NULL) &&
+        if (end && end + (int64_t)policy->figures_expiry < time(nullptr) &&
             !path_format(path, &too_long, "%s/%s", folder, LISTING_NAME(names, i)))
             unlink(path);
     }
@@ -113,7 +113,7 @@ static bool sweep_is_due(int folder)
 {
     struct stat stamp;
     struct error error;
-    return (fstatat(folder, EXPIRY_STAMP, &stamp, 0) || stamp.st_mtime + DAY < time(NULL)) &&
+    return (fstatat(folder, EXPIRY_STAMP, &stamp, 0) || stamp.st_mtime + DAY < time(nullptr)) &&
            !file_replace(folder, EXPIRY_STAMP, "", 0, 0600, &error);
 }
 
@@ -137,7 +137,7 @@ static bool ends_mid_line(int fd)
 
 static int append_line(int fd, const struct archive_job *job)
 {
-    char *line = NULL;
+    char *line = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&line, &size);
     if (!out)
@@ -201,7 +201,7 @@ static int expire_as_owner(const struct policy *policy, const char *folder, cons
     if (child == 0) {
         /* The owner can give the folder any group, so the sweep takes one that opens nothing. */
         const gid_t nobody = 65534;
-        if (geteuid() != owner->st_uid && (setgroups(0, NULL) || setgid(nobody) || setuid(owner->st_uid)))
+        if (geteuid() != owner->st_uid && (setgroups(0, nullptr) || setgid(nobody) || setuid(owner->st_uid)))
             _exit(EXIT_FAILURE);
         expire_folder(policy, folder);
         _exit(EXIT_SUCCESS);

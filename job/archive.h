@@ -9,7 +9,7 @@
 
 #include "policy/policy.h"
 
-/* Text is never NULL when read, and may be NULL when written. A figure that is not known is NAN. */
+/* Text is never nullptr when read, and may be nullptr when written. A figure that is not known is NAN. */
 struct archive_job {
     const char *id; /* as users type it: 1234, 1234_7, 1234[7] */
     const char *name, *account, *partition;
@@ -54,7 +54,7 @@ struct archive_jobs {
 };
 
 /* `only` is one user, or ARCHIVE_EVERYONE. Jobs that ended before `since` may be left out. */
-#define ARCHIVE_EVERYONE ((uid_t)-1)
+#define ARCHIVE_EVERYONE ((uid_t) - 1)
 int archive_read(const struct policy *policy, uid_t only, int64_t since, struct archive_jobs *jobs,
                  struct error *error);
 void archive_jobs_free(struct archive_jobs *jobs);

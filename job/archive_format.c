@@ -12,10 +12,7 @@
 enum kind { KIND_TEXT, KIND_NUMBER, KIND_TIME, KIND_FLAG };
 
 /* Frozen: a later release may only add fields at the end. */
-#define FIELD(member, kind)                                                                                  \
-    {                                                                                                        \
-        offsetof(struct archive_job, member), kind                                                           \
-    }
+#define FIELD(member, kind) {offsetof(struct archive_job, member), kind}
 static const struct field {
     size_t offset;
     enum kind kind;
@@ -54,7 +51,7 @@ bool archive_is_user_folder(const char *name, const struct stat *status)
 
 void archive_month_name(char name[ARCHIVE_MONTH_NAME_SIZE], int64_t when)
 {
-    struct tm date = {0};
+    struct tm date = {};
     gmtime_r(&(time_t){when}, &date);
     strftime(name, ARCHIVE_MONTH_NAME_SIZE, "%Y-%m.tsv", &date);
 }

@@ -81,7 +81,7 @@ static int read_folder(struct reading *reading, int folder)
     listing_read(&names, folder, ".");
     for (int i = names.count - 1; i >= 0 && !status; i--) {
         int64_t end = archive_month_end(LISTING_NAME(names, i));
-        if (end <= reading->since || end > time(NULL) + 2 * MONTH)
+        if (end <= reading->since || end > time(nullptr) + 2 * MONTH)
             continue;
         int fd =
             openat(folder, LISTING_NAME(names, i), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
@@ -125,7 +125,7 @@ static void keep_latest_entries(struct archive_jobs *all)
 static int open_user_folder(const char *path, uid_t only, uid_t *owner)
 {
     const char *name = strrchr(path, '/') + 1;
-    if (only != ARCHIVE_EVERYONE && strtoul(name, NULL, 10) != only)
+    if (only != ARCHIVE_EVERYONE && strtoul(name, nullptr, 10) != only)
         return -1;
     struct stat status;
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -141,11 +141,11 @@ static int open_user_folder(const char *path, uid_t only, uid_t *owner)
 int archive_read(const struct policy *policy, uid_t only, int64_t since, struct archive_jobs *jobs,
                  struct error *error)
 {
-    *jobs = (struct archive_jobs){0};
+    *jobs = (struct archive_jobs){};
     struct listing names;
     if (listing_read(&names, AT_FDCWD, policy->archive))
         return errno == ENOENT ? 0 : error_errno(error, "cannot list the archive %s", policy->archive);
-    struct reading reading = {jobs, MAX(since, MAX(time(NULL) - (int64_t)policy->figures_expiry, 0)),
+    struct reading reading = {jobs, MAX(since, MAX(time(nullptr) - (int64_t)policy->figures_expiry, 0)),
                               ARCHIVE_EVERYONE, 0};
     int status = 0;
     for (int i = 0; i < names.count && !status; i++) {
@@ -177,7 +177,7 @@ void archive_jobs_free(struct archive_jobs *jobs)
         free(text);
     }
     free(jobs->jobs);
-    *jobs = (struct archive_jobs){0};
+    *jobs = (struct archive_jobs){};
 }
 
 struct search {

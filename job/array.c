@@ -36,7 +36,7 @@ struct array_element *array_list(const char *folder, size_t *count)
     if (*count)
         return elements;
     free(elements);
-    return NULL;
+    return nullptr;
 }
 
 /* Each renewal lists every element, so a large array gets one each time that it has grown by a

@@ -3,7 +3,7 @@
 
 #include "job/locate.h"
 
-/* The elements that have a profile, by index; NULL when there are none. The caller frees them. */
+/* The elements that have a profile, by index; nullptr when there are none. The caller frees them. */
 struct array_element *array_list(const char *folder, size_t *count);
 
 /* As the user, when the element facts->results has finished: renews the array's report.txt. */

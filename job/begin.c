@@ -249,7 +249,7 @@ int job_begin(const struct job_context *context, const struct error *policy_erro
         return -1;
     }
     if (decision.verdict == VERDICT_ASKED || decision.verdict == VERDICT_DEFAULT)
-        policy_verify_node(&decision, facts->node, facts->why_shared[0] ? facts->why_shared : NULL);
+        policy_verify_node(&decision, facts->node, facts->why_shared[0] ? facts->why_shared : nullptr);
     *verdict = decision.verdict;
     if (decision.verdict == VERDICT_REFUSED) {
         *error = decision.message;

@@ -11,7 +11,7 @@ static void pass_on(void *listener, const char *message)
 int describe_job(struct description *description, const struct job_context *context,
                  const struct facts *facts, struct error *error)
 {
-    if (spec_parse(&description->spec, facts->profile, NULL, error) < 0)
+    if (spec_parse(&description->spec, facts->profile, nullptr, error) < 0)
         return error_prefix(error, "the record of job %s is damaged", facts->label);
     user_look_up(facts->uid, &description->user);
     description->facts = (struct reducer_facts){
@@ -44,7 +44,7 @@ int describe_job(struct description *description, const struct job_context *cont
     description->options = (struct reducer_options){
         .facts = &description->facts,
         .keep_source = !facts->by_default,
-        .warn = description->spec.quiet ? NULL : pass_on,
+        .warn = description->spec.quiet ? nullptr : pass_on,
         .listener = (void *)context,
     };
     return 0;

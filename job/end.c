@@ -43,7 +43,7 @@ static int read_plan(const struct ending *ending, struct facts *facts, struct er
 static FILE *open_output(const struct facts *facts)
 {
     int fd = open(facts->output, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "a");
+    FILE *file = fd < 0 ? nullptr : fdopen(fd, "a");
     if (fd >= 0 && !file)
         close(fd);
     return file;
@@ -97,9 +97,8 @@ static int end_as_user(const struct job_context *context, void *argument, struct
     return exchange_awaits_node(&facts) ? 0 : finish(context, ending, &facts, error);
 }
 
-static int excuse_as_user(const struct job_context *context, void *argument, struct error *error)
+static int excuse_as_user(const struct job_context *, void *argument, struct error *)
 {
-    (void)context, (void)error;
     struct ending *ending = argument;
     struct facts facts = ending->facts;
     if (ending->end->output)
@@ -114,9 +113,8 @@ static int excuse_as_user(const struct job_context *context, void *argument, str
     return 0;
 }
 
-static int discard_as_user(const struct job_context *context, void *argument, struct error *error)
+static int discard_as_user(const struct job_context *, void *argument, struct error *)
 {
-    (void)context, (void)error;
     const struct ending *ending = argument;
     private_empty(ending->private);
     return 0;
@@ -172,13 +170,13 @@ static bool end_own_job(const struct job_context *context, const char *spool, co
         private_read_facts(folder, &ending.facts, &error) < 0)
         return false;
     SET_TEXT(ending.facts.ending, end->ending ? end->ending : "");
-    ending.facts.end = (uint64_t)time(NULL);
+    ending.facts.end = (uint64_t)time(nullptr);
     /* For a later retry, so a full disk must not stop us here. */
     char file[PATH_MAX];
     if (path_format(file, &error, "%s/" FACTS_FILE, folder) == 0)
         facts_write(&ending.facts, AT_FDCWD, file, &error);
 
-    int lock = lock_facts(folder, &(struct facts){0});
+    int lock = lock_facts(folder, &(struct facts){});
     if (spool_retire(spool, id, retired, &error) < 0)
         context->say("%s", error.text);
     else
@@ -192,8 +190,8 @@ static bool end_own_job(const struct job_context *context, const char *spool, co
 static bool take_turn(int lock, time_t ended)
 {
     struct stat status;
-    return fstat(lock, &status) == 0 && time(NULL) - status.st_mtime >= status.st_mtime - ended &&
-           futimens(lock, NULL) == 0;
+    return fstat(lock, &status) == 0 && time(nullptr) - status.st_mtime >= status.st_mtime - ended &&
+           futimens(lock, nullptr) == 0;
 }
 
 static void retry(const struct job_context *context, const char *job_folder, uint64_t deadline)
@@ -205,7 +203,7 @@ static void retry(const struct job_context *context, const char *job_folder, uin
         spool_remove_if_empty(job_folder);
         return;
     }
-    bool expired = context->policy && time(NULL) - ended > (time_t)context->policy->spool_expiry;
+    bool expired = context->policy && time(nullptr) - ended > (time_t)context->policy->spool_expiry;
     if (expired)
         work_through(context, job_folder, &ending, discard_as_user, false);
     else if (take_turn(lock, ended))
@@ -255,7 +253,7 @@ void job_end(const struct job_context *context, const char *id, const struct job
     uint64_t deadline = process_deadline_in(seconds) - (seconds > 1 ? EXCUSE_MILLISECONDS : 0);
 
     struct error error;
-    if (paranoid_restore(NULL, &error) < 0)
+    if (paranoid_restore(nullptr, &error) < 0)
         context->say("%s", error.text);
     if (spool_check_id(id, &error) < 0) {
         context->say("%s", error.text);

@@ -136,7 +136,7 @@ bool exchange_read_pending(const struct exchange *exchange, int index, struct fa
 static uint64_t attempt_in(const char *name)
 {
     const char *dot = memrchr(name, '.', (size_t)(strrchr(name, '.') - name));
-    return dot ? strtoull(dot + 1, NULL, 10) : 0;
+    return dot ? strtoull(dot + 1, nullptr, 10) : 0;
 }
 
 int exchange_read_facts(const struct exchange *exchange, const char *folder, struct facts *facts,

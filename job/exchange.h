@@ -9,8 +9,6 @@
  * The state is in the names, so one listing tells it however many nodes there are. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "common/facts.h"
 #include "common/files.h"
 

@@ -41,9 +41,9 @@ static bool find_last(const char *wished, char folder[PATH_MAX])
     char path[PATH_MAX];
     struct error ignored;
     for (unsigned number = 1; number < FOLDER_CANDIDATES; number++) {
-        if (folder_candidate(wished, NULL, number, path, &ignored) < 0 || access(path, F_OK) < 0)
+        if (folder_candidate(wished, nullptr, number, path, &ignored) < 0 || access(path, F_OK) < 0)
             break;
-        found = realpath(path, folder) != NULL;
+        found = realpath(path, folder) != nullptr;
     }
     return found;
 }
@@ -63,7 +63,7 @@ static bool find_from(const struct policy *policy, const struct facts *known, ch
         snprintf(facts.array_index, sizeof facts.array_index, "%.*s", (int)strcspn(index + 1, "]"),
                  index + 1);
     }
-    if (folder_plan(policy, &(struct spec){0}, &facts, &ignored) < 0)
+    if (folder_plan(policy, &(struct spec){}, &facts, &ignored) < 0)
         return false;
     char array[PATH_MAX];
     if (facts.array_folder[0] &&

@@ -74,7 +74,7 @@ static int merge(const struct job_context *context, const struct facts *facts,
     if (describe_job(&description, context, facts, error) < 0)
         return -1;
     struct inputs inputs;
-    struct reducer_outcome outcome = {0};
+    struct reducer_outcome outcome = {};
     int result = gather_inputs(&inputs, exchange, facts->results, error);
     if (result == 0) {
         description.facts.nodes = inputs.missing;

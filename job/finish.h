@@ -9,7 +9,7 @@ struct finishing {
     bool automatic;
     uint64_t wait_until; /* for the other nodes (see process.h); 0 for no waiting */
     uint64_t deadline;   /* at which the caller is killed, or NO_DEADLINE */
-    FILE *summary;       /* or NULL; a quiet profile has none */
+    FILE *summary;       /* or nullptr; a quiet profile has none */
     FILE *headline;      /* as in struct job_end */
 };
 

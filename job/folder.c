@@ -28,8 +28,8 @@ int folder_plan(const struct policy *policy, const struct spec *spec, struct fac
         .work_dir = facts->work_dir,
         /* Slurm gives an element an id of its own. PBS's is the label, with the server's name after it. */
         .job_id = element && !strchr(facts->label, '[') ? facts->id : facts->label,
-        .array_id = element ? facts->array_id : NULL,
-        .array_element = element ? facts->array_index : NULL,
+        .array_id = element ? facts->array_id : nullptr,
+        .array_element = element ? facts->array_index : nullptr,
         .job_name = facts->name,
         .user = user.name,
         .home = user.home,
@@ -76,13 +76,13 @@ static bool holds_results(int folder_fd)
     static const char *const names[] = {PROFILE_FILE_NAME, REPORT_TEXT_NAME, REPORT_HTML_NAME};
     bool used = false;
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-        used |= fstatat(folder_fd, names[i], &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0;
+        used |= fstatat(folder_fd, names[i], &(struct stat){}, AT_SYMLINK_NOFOLLOW) == 0;
     return used;
 }
 
 static enum standing standing_by_files(int folder_fd, const char *folder, const struct facts *facts)
 {
-    if (fstatat(folder_fd, ARRAY_CLAIM_NAME, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0)
+    if (fstatat(folder_fd, ARRAY_CLAIM_NAME, &(struct stat){}, AT_SYMLINK_NOFOLLOW) == 0)
         return FOLDER_TAKEN;
     if (!holds_results(folder_fd))
         return FOLDER_FREE;
@@ -110,7 +110,7 @@ static enum standing standing_of(const char *folder, const struct facts *facts, 
 {
     int fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
-        return lstat(folder, &(struct stat){0}) < 0 ? FOLDER_ABSENT : FOLDER_TAKEN;
+        return lstat(folder, &(struct stat){}) < 0 ? FOLDER_ABSENT : FOLDER_TAKEN;
     /* Some file systems give what we make to another owner. */
     bool foreign = !just_made && (is_foreign(fd, ".") || is_foreign(fd, EXCHANGE_NAME));
     enum standing standing = foreign ? FOLDER_TAKEN : standing_by_claim(fd, facts);
@@ -154,7 +154,7 @@ bool folder_is_for_array(const char *folder)
     char claim[PATH_MAX];
     struct error ignored;
     return path_format(claim, &ignored, "%s/" ARRAY_CLAIM_NAME, folder) == 0 &&
-           lstat(claim, &(struct stat){0}) == 0;
+           lstat(claim, &(struct stat){}) == 0;
 }
 
 static bool is_named_by_user(const char *folder)
@@ -181,7 +181,7 @@ static bool claim_for_array(int folder_fd, const struct facts *facts)
 /* Moves the element's plan into the first candidate for the array's folder that is the array's or free. */
 static int choose_array_folder(struct facts *facts, struct error *error)
 {
-    const char *id = is_named_by_user(facts->array_folder) ? facts->array_id : NULL;
+    const char *id = is_named_by_user(facts->array_folder) ? facts->array_id : nullptr;
     for (unsigned number = 1; number < FOLDER_CANDIDATES; number++) {
         char path[PATH_MAX], element[PATH_MAX];
         if (folder_candidate(facts->array_folder, id, number, path, error) < 0 ||
@@ -209,7 +209,7 @@ static int choose_array_folder(struct facts *facts, struct error *error)
 static int candidate_for(const struct facts *facts, unsigned number, char path[PATH_MAX], struct error *error)
 {
     bool named_by_user = !facts->array_folder[0] && !facts->by_default && is_named_by_user(facts->results);
-    return folder_candidate(facts->results, named_by_user ? facts->label : NULL, number, path, error);
+    return folder_candidate(facts->results, named_by_user ? facts->label : nullptr, number, path, error);
 }
 
 bool folder_find(struct facts *facts)
@@ -262,7 +262,7 @@ int folder_check_writable(const char *folder, struct error *error)
 int folder_write(const char *folder, const char *name, int (*write)(void *, FILE *, struct error *),
                  void *argument, struct error *error)
 {
-    char path[PATH_MAX], *bytes = NULL;
+    char path[PATH_MAX], *bytes = nullptr;
     size_t size = 0;
     if (path_format(path, error, "%s/%s", folder, name) < 0)
         return -1;

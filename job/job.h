@@ -2,21 +2,20 @@
  * data, and docs/security.md says what runs as root. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "common/facts.h"
 #include "policy/decide.h"
 
 struct job_context {
-    const struct policy *policy; /* NULL when it could not be loaded */
+    const struct policy *policy; /* nullptr when it could not be loaded */
     /* Hears of each fault that does not end the work, as a phrase. */
     void (*say)(const char *format, ...) __attribute__((format(printf, 1, 2)));
 };
 
 /* A step that the scheduler itself launches. */
 struct job_step {
-    const char *key;     /* as in struct task; NULL when the scheduler has no steps */
+    const char *key;     /* as in struct task; nullptr when the scheduler has no steps */
     const char *program; /* that its tasks run */
     uint32_t size, size_on_node;
     uint32_t node_index; /* in the step */
@@ -25,7 +24,7 @@ struct job_step {
 };
 
 /* As root, before a job or any of its steps starts on this node. Decides by the policy whether it is
- * profiled; `profile` is NULL when it does not ask. If so, makes its spool, registers the node in the
+ * profiled; `profile` is nullptr when it does not ask. If so, makes its spool, registers the node in the
  * results folder, and prints the tasks' environment. A refusal's reason is in `error`. When this
  * returns -1 the job should run unmeasured. */
 int job_begin(const struct job_context *context, const struct error *policy_error, const struct facts *facts,
@@ -33,7 +32,7 @@ int job_begin(const struct job_context *context, const struct error *policy_erro
               struct error *error);
 
 /* Prints NAME=VALUE lines that instruct the collector, all but ENV_TASK. LD_PRELOAD is to be added to
- * the user's. With `id` NULL, as at submission, the collector completes the spool's path itself. */
+ * the user's. With `id` nullptr, as at submission, the collector completes the spool's path itself. */
 int job_print_environment(const struct policy *policy, const struct decision *decision, const char *id,
                           const struct job_step *step, uint32_t ranks_on_node, FILE *out,
                           struct error *error);
@@ -51,10 +50,10 @@ enum job_merging {
 
 struct job_end {
     enum job_merging merging;
-    const char *ending; /* as in struct profile_job, or NULL */
-    const char *output; /* in place of the file that the facts name, or NULL */
+    const char *ending; /* as in struct profile_job, or nullptr */
+    const char *output; /* in place of the file that the facts name, or nullptr */
     uint64_t seconds;   /* the scheduler's own limit, when that is below the policy's deadline; or 0 */
-    FILE *headline;     /* gets KEY=VALUE lines of the headline figures from the node that merges; or NULL */
+    FILE *headline; /* gets KEY=VALUE lines of the headline figures from the node that merges; or nullptr */
 };
 
 /* As root, when a job has ended on this node, whether profiled or not. Publishes its data as its
@@ -63,7 +62,7 @@ void job_end(const struct job_context *context, const char *id, const struct job
 
 /* As the user, on a node: publishes what this node holds of a job, and prints each results folder.
  * Unless it has `ended`, its data stays in the spool. `results` replaces a folder that cannot be written, or
- * is NULL. The job is given by its label. */
+ * is nullptr. The job is given by its label. */
 int job_publish(const struct job_context *context, const char *label, bool ended, const char *results,
                 FILE *out, struct error *error);
 
@@ -76,7 +75,7 @@ int job_await(const struct job_context *context, const struct facts *facts, uint
               struct error *error);
 
 struct job_reduce {
-    const char *nodes;   /* where else to look for data, as the scheduler writes a list; or NULL */
+    const char *nodes;   /* where else to look for data, as the scheduler writes a list; or nullptr */
     const char *results; /* as for job_publish */
 };
 

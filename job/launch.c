@@ -19,8 +19,9 @@ static ssize_t read_proc(pid_t pid, const char *name, char *text, size_t size)
 static pid_t parent_of(pid_t pid)
 {
     char status[1024];
-    const char *line = read_proc(pid, "status", status, sizeof status) < 0 ? NULL : strstr(status, "\nPPid:");
-    return line ? (pid_t)strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
+    const char *line =
+        read_proc(pid, "status", status, sizeof status) < 0 ? nullptr : strstr(status, "\nPPid:");
+    return line ? (pid_t)strtol(line + strlen("\nPPid:"), nullptr, 10) : 0;
 }
 
 /* Hydra puts nothing in the environment, but each node's proxy is told where mpirun listens. */
@@ -53,7 +54,7 @@ static const char *variable(const char *name)
 static bool is_under_srun(void)
 {
     const char *step = variable("SLURM_STEP_ID");
-    return isdigit((unsigned char)*step) && strtoull(step, NULL, 10) <= INT32_MAX &&
+    return isdigit((unsigned char)*step) && strtoull(step, nullptr, 10) <= INT32_MAX &&
            !(getenv("SLURM_PTY_PORT") && getsid(0) != getpid());
 }
 

@@ -22,7 +22,7 @@ static bool has_lapsed(const char *holder, const char *this_host)
     long long expiry = strtoll(holder, &rest, 10);
     pid_t pid = (pid_t)strtol(rest, &rest, 10);
     bool local = *rest && strcmp(rest + 1, this_host) == 0;
-    return expiry < time(NULL) || (local && pid > 0 && kill(pid, 0) < 0 && errno == ESRCH);
+    return expiry < time(nullptr) || (local && pid > 0 && kill(pid, 0) < 0 && errno == ESRCH);
 }
 
 int lease_take(struct lease *lease, const char *path, uint64_t seconds, struct error *error)
@@ -30,7 +30,7 @@ int lease_take(struct lease *lease, const char *path, uint64_t seconds, struct e
     struct utsname host;
     uname(&host);
     snprintf(lease->path, sizeof lease->path, "%s", path);
-    snprintf(lease->holder, sizeof lease->holder, "%lld %d %s", (long long)time(NULL) + (long long)seconds,
+    snprintf(lease->holder, sizeof lease->holder, "%lld %d %s", (long long)time(nullptr) + (long long)seconds,
              getpid(), host.nodename);
     char holder[sizeof lease->holder];
     if (read_holder(lease, holder) && has_lapsed(holder, host.nodename))

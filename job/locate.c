@@ -27,7 +27,7 @@ static int take_snapshot(const struct job_context *context, struct facts *facts,
         return error_errno(error, "cannot make %s", folder);
     if (running) {
         SET_TEXT(facts->ending, "running");
-        facts->end = (uint64_t)time(NULL);
+        facts->end = (uint64_t)time(nullptr);
     }
     located->temporary = true;
     return path_format(located->profile, error, "%s/" PROFILE_FILE_NAME, folder) < 0
@@ -68,7 +68,7 @@ static int locate_unfinished(const struct job_context *context, struct facts *fa
     struct exchange counts = count_entries(facts->results);
     enum job_state state = asked ? JOB_RUNNING : JOB_UNKNOWN;
     const struct scheduler *scheduler =
-        facts->scheduler[0] ? find_scheduler(facts->scheduler, facts->label) : NULL;
+        facts->scheduler[0] ? find_scheduler(facts->scheduler, facts->label) : nullptr;
     if (!asked && (counts.running || counts.done) && scheduler)
         state = find_settled_state(context, scheduler, facts->label);
     char folder[PATH_MAX];
@@ -157,7 +157,7 @@ static int locate(const struct job_context *context, const char *what, struct lo
 int job_locate(const struct job_context *context, const char *what, struct located *located,
                struct error *error)
 {
-    *located = (struct located){0};
+    *located = (struct located){};
     if (locate(context, what, located, error) == 0)
         return 0;
     job_locate_done(located);
@@ -172,5 +172,5 @@ void job_locate_done(struct located *located)
         rmdir(located->profile);
     }
     free(located->elements);
-    *located = (struct located){0};
+    *located = (struct located){};
 }

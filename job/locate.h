@@ -4,7 +4,6 @@
 #pragma once
 
 #include <limits.h>
-#include <stdbool.h>
 
 #include "job/job.h"
 #include "report/report.h"
@@ -29,5 +28,5 @@ int job_locate(const struct job_context *context, const char *what, struct locat
 void job_locate_done(struct located *located);
 
 /* The site's findings, for struct report_settings. The caller frees the array, which points into the
- * policy. With no policy or no findings it is NULL. */
+ * policy. With no policy or no findings it is nullptr. */
 struct report_rule *job_report_rules(const struct policy *policy, size_t *count);

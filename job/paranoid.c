@@ -25,7 +25,7 @@ int paranoid_open(const char *id, struct error *error)
     char text[2 * FACT_SIZE];
     if (file_read(AT_FDCWD, SETTING, text, sizeof text, error) < 0)
         return -1;
-    long level = strtol(text, NULL, 10);
+    long level = strtol(text, nullptr, 10);
     if (level <= OPEN_LEVEL)
         return 0;
     int length = snprintf(text, sizeof text, "%ld %s", level, id);

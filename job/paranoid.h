@@ -5,5 +5,5 @@
 
 int paranoid_open(const char *id, struct error *error);
 
-/* Puts the old value back, unless it was lowered for the job `spared` (which may be NULL). */
+/* Puts the old value back, unless it was lowered for the job `spared` (which may be nullptr). */
 int paranoid_restore(const char *spared, struct error *error);

@@ -30,7 +30,7 @@ bool pbs_node_takes_jobs(const char *state)
 static int run_adapter(const char *const *argv, uint64_t seconds, struct process_output *output,
                        struct error *error)
 {
-    int status = process_run(argv, NULL, process_deadline_in(seconds), output, error);
+    int status = process_run(argv, nullptr, process_deadline_in(seconds), output, error);
     if (status > 0) {
         const char *text = output->err + strcspn(output->err, " "); /* past the adapter's name */
         text += *text == ' ';
@@ -46,18 +46,19 @@ static enum job_state state_named(const char *letter)
     return *letter == 'E' ? JOB_ENDING : strchr("RSUB", *letter) ? JOB_RUNNING : JOB_WAITING;
 }
 
-/* Fills in what PBS knows of the job facts->label. `nodes`, unless NULL, gets a list to free, or NULL. */
+/* Fills in what PBS knows of the job facts->label. `nodes`, unless nullptr, gets a list to free, or nullptr.
+ */
 static enum job_state query(struct facts *facts, char **nodes)
 {
-    struct process_output output = {0};
+    struct process_output output = {};
     struct error ignored;
-    const char *argv[] = {adapter, "job", "--", facts->label, NULL};
-    char *rest =
-        pbs_is_configured() && run_adapter(argv, QUERY_SECONDS, &output, &ignored) == 0 ? output.out : NULL;
+    const char *argv[] = {adapter, "job", "--", facts->label, nullptr};
+    char *rest = pbs_is_configured() && run_adapter(argv, QUERY_SECONDS, &output, &ignored) == 0 ? output.out
+                                                                                                 : nullptr;
     const char *letter = strsep(&rest, "\n"), *hosts = strsep(&rest, "\n");
     enum job_state state = letter ? state_named(letter) : JOB_UNKNOWN;
     if (nodes)
-        *nodes = hosts && *hosts ? strdup(hosts) : NULL;
+        *nodes = hosts && *hosts ? strdup(hosts) : nullptr;
     for (const char *item; (item = strsep(&rest, "\n")) && *item;)
         facts_set(facts, item, &ignored);
     process_output_free(&output);
@@ -66,16 +67,16 @@ static enum job_state query(struct facts *facts, char **nodes)
 
 static enum job_state state_of(const char *label)
 {
-    struct facts facts = {0};
+    struct facts facts = {};
     SET_TEXT(facts.label, label);
-    return query(&facts, NULL);
+    return query(&facts, nullptr);
 }
 
 static bool recall(struct facts *facts)
 {
-    struct facts known = {0};
+    struct facts known = {};
     SET_TEXT(known.label, facts->label);
-    query(&known, NULL);
+    query(&known, nullptr);
     SET_TEXT(facts->work_dir, known.work_dir);
     SET_TEXT(facts->name, known.name);
     return known.work_dir[0];
@@ -112,8 +113,8 @@ static int find_results(const struct job_context *context, const char *label, ch
     struct facts facts = {.uid = getuid()};
     struct spec spec;
     SET_TEXT(facts.label, label);
-    query(&facts, NULL);
-    if (!facts.profile[0] || spec_parse(&spec, facts.profile, NULL, error) < 0 || spec.off)
+    query(&facts, nullptr);
+    if (!facts.profile[0] || spec_parse(&spec, facts.profile, nullptr, error) < 0 || spec.off)
         return 0;
     if (folder_plan(context->policy, &spec, &facts, error) < 0)
         return -1;
@@ -133,7 +134,7 @@ static int snapshot(const struct job_context *context, const char *label, char f
         return 0;
     const char *argv[] = {
         adapter, "spawn", "--", label, RANKPROF_PATH, "job", "publish", "--config", policy_user_path(),
-        label,   NULL};
+        label,   nullptr};
     struct process_output output;
     int result = run_adapter(argv, SPAWN_SECONDS, &output, error);
     process_output_free(&output);
@@ -148,8 +149,8 @@ static int snapshot(const struct job_context *context, const char *label, char f
 static char *nodes_that_are_up(const char *nodes, struct error *error)
 {
     struct process_output output;
-    char *list = run_adapter((const char *[]){adapter, "nodes", NULL}, QUERY_SECONDS, &output, error) < 0
-                     ? NULL
+    char *list = run_adapter((const char *[]){adapter, "nodes", nullptr}, QUERY_SECONDS, &output, error) < 0
+                     ? nullptr
                      : calloc(strlen(output.out) + 1, 1);
     char *rest = output.out, *end = list;
     for (char *line; list && (line = strsep(&rest, "\n"));) {
@@ -192,7 +193,7 @@ static int collect(const struct job_context *context, const struct facts *facts,
                               policy_user_path(),
                               option,
                               facts->label,
-                              NULL};
+                              nullptr};
         struct process_output output;
         result = run_adapter(argv, COLLECT_SECONDS, &output, error);
         result = scheduler_take_folder(context, result, output.out, folder, error);

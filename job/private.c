@@ -85,7 +85,7 @@ static bool read_step(int fd, const char *name, struct profile_step *step)
     if (!has_suffix(name, STEP_SUFFIX) || file_read(fd, name, text, sizeof text, &ignored) < 0)
         return false;
     uint32_t size = (uint32_t)strtoul(text, &profile, 10);
-    if (!*profile || spec_parse(&spec, profile + 1, NULL, &ignored) < 0)
+    if (!*profile || spec_parse(&spec, profile + 1, nullptr, &ignored) < 0)
         return false;
     *step = (struct profile_step){
         .key = strndup(name, strlen(name) - strlen(STEP_SUFFIX)),
@@ -123,9 +123,9 @@ static const char *read_cpu_model(char *text, size_t size)
 {
     struct error ignored;
     char *model =
-        file_read(AT_FDCWD, "/proc/cpuinfo", text, size, &ignored) < 0 ? NULL : strstr(text, "model name");
+        file_read(AT_FDCWD, "/proc/cpuinfo", text, size, &ignored) < 0 ? nullptr : strstr(text, "model name");
     if (!model)
-        return NULL;
+        return nullptr;
     model += strcspn(model, ":");
     model += strspn(model, ": ");
     model[strcspn(model, "\n")] = '\0';
@@ -141,7 +141,7 @@ static int fold(const struct job_context *context, int fd, const char *path, con
         path_format(programs, error, "%s/" PROGRAMS_NAME, path) < 0 ||
         describe_job(&description, context, facts, error) < 0)
         return -1;
-    description.options.search_dirs = (const char *[]){programs, NULL};
+    description.options.search_dirs = (const char *[]){programs, nullptr};
     struct profile_node node = describe_node(facts);
     if (facts->node_cores)
         node.cpu_model = read_cpu_model(cpuinfo, sizeof cpuinfo);
@@ -154,7 +154,7 @@ static int fold(const struct job_context *context, int fd, const char *path, con
     description.facts.node_count = 1;
     description.facts.notes = &full;
     description.facts.note_count = faccessat(fd, PRIVATE_FULL, F_OK, 0) == 0;
-    int result = reducer_fold(fd, facts->node, part, &description.options, NULL, error);
+    int result = reducer_fold(fd, facts->node, part, &description.options, nullptr, error);
     free_steps(steps, description.facts.step_count);
     return result;
 }

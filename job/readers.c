@@ -10,7 +10,7 @@
 static bool names_group(acl_entry_t entry, gid_t gid)
 {
     acl_tag_t tag;
-    gid_t *named = !acl_get_tag_type(entry, &tag) && tag == ACL_GROUP ? acl_get_qualifier(entry) : NULL;
+    gid_t *named = !acl_get_tag_type(entry, &tag) && tag == ACL_GROUP ? acl_get_qualifier(entry) : nullptr;
     bool same = named && *named == gid;
     if (named)
         acl_free(named);
@@ -52,11 +52,11 @@ int readers_grant_one(const struct policy *policy, int fd, const char *name, str
     if (!policy->readers[0])
         return 0;
     struct stat entry;
-    acl_t list = fstat(fd, &entry) ? NULL : acl_get_fd(fd);
+    acl_t list = fstat(fd, &entry) ? nullptr : acl_get_fd(fd);
     if (!list)
         return error_errno(error, "cannot let the site's readers into %s", name);
     apply_mask(list, entry.st_mode);
-    const char *unknown = NULL;
+    const char *unknown = nullptr;
     int status = 0;
     for (const char *const *reader = policy->readers; *reader && !status; reader++) {
         const struct group *group = getgrnam(*reader);
@@ -83,7 +83,7 @@ int readers_grant(const struct policy *policy, const char *folder, struct error 
         return error_errno(error, "cannot open %s", folder);
     int status = readers_grant_one(policy, folder_fd, folder, error);
     /* By name, since out= can be a folder that holds the user's other files too. */
-    static const char *const results[] = {"profile.h5", "report.txt", "report.html", NULL};
+    static const char *const results[] = {"profile.h5", "report.txt", "report.html", nullptr};
     for (const char *const *name = results; *name; name++) {
         int fd = openat(folder_fd, *name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
         if (fd < 0)

@@ -10,11 +10,11 @@
 #include "job/finish.h"
 #include "job/standalone.h"
 
-/* The nodes of a partition (NULL for any) that have not handed in all, joined by commas; NULL when there are
- * none. `moved` is set if they know the folder by a name that no longer leads to it. */
+/* The nodes of a partition (nullptr for any) that have not handed in all, joined by commas; nullptr when
+ * there are none. `moved` is set if they know the folder by a name that no longer leads to it. */
 static char *pending_nodes(const char *folder, const char *partition, bool *moved)
 {
-    char *nodes = NULL;
+    char *nodes = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&nodes, &size);
     struct exchange exchange;
@@ -34,7 +34,7 @@ static char *pending_nodes(const char *folder, const char *partition, bool *move
     if (size)
         return nodes;
     free(nodes);
-    return NULL;
+    return nullptr;
 }
 
 static bool read_facts(const char *folder, struct facts *facts)
@@ -99,7 +99,7 @@ static int finish_by_hand(const struct job_context *context, const struct facts 
 {
     if (finish_results(context, facts, &(struct finishing){.deadline = NO_DEADLINE}, error) < 0)
         return -1;
-    char *nodes = pending_nodes(facts->results, NULL, &(bool){false});
+    char *nodes = pending_nodes(facts->results, nullptr, &(bool){false});
     if (nodes)
         context->say("nothing more has come from %s. The next job to end there hands in what it finds",
                      nodes);
@@ -159,7 +159,7 @@ static int reduce_folder(const struct job_context *context, const char *folder, 
 static int reduce_from_nodes(const struct job_context *context, const char *id,
                              const struct job_reduce *options, char folder[PATH_MAX], struct error *error)
 {
-    struct facts facts = {0};
+    struct facts facts = {};
     char results[PATH_MAX] = "", directory[PATH_MAX] = "";
     SET_TEXT(facts.label, id);
     if (options->results && options->results[0] != '/' && !getcwd(directory, sizeof directory))

@@ -30,7 +30,7 @@ struct opened {
 struct report_rule *job_report_rules(const struct policy *policy, size_t *count)
 {
     struct report_rule *rules =
-        policy && policy->finding_count ? calloc(policy->finding_count, sizeof *rules) : NULL;
+        policy && policy->finding_count ? calloc(policy->finding_count, sizeof *rules) : nullptr;
     *count = rules ? policy->finding_count : 0;
     for (size_t i = 0; i < *count; i++) {
         const struct policy_finding *finding = &policy->findings[i];
@@ -84,7 +84,7 @@ static bool is_quiet(const struct facts *facts)
 {
     struct spec spec;
     struct error ignored;
-    return facts->by_default || (spec_parse(&spec, facts->profile, NULL, &ignored) == 0 && spec.quiet);
+    return facts->by_default || (spec_parse(&spec, facts->profile, nullptr, &ignored) == 0 && spec.quiet);
 }
 
 static bool measured_all(const struct profile *profile)
@@ -108,7 +108,7 @@ static int note_in_archive(const struct policy *policy, const struct facts *fact
         .hotspot = headline->hotspot,
         .results = facts->results,
         .asked = !facts->by_default,
-        .end = profile->job.end ? (int64_t)(profile->job.end / NS_PER_SECOND) : time(NULL),
+        .end = profile->job.end ? (int64_t)(profile->job.end / NS_PER_SECOND) : time(nullptr),
         .elapsed = headline->elapsed,
         .nodes = (double)facts->node_count,
         .cores = (double)facts->allocated_cores,
@@ -186,7 +186,7 @@ int reports_publish(const struct job_context *context, const struct facts *facts
 static int run_site_command(const struct job_context *context, void *folder, struct error *error)
 {
     const char *const *command = context->policy->report_command;
-    const char *argv[COMMAND_ARGUMENTS_MAX + 2] = {0};
+    const char *argv[COMMAND_ARGUMENTS_MAX + 2] = {};
     size_t count = 0;
     for (; command[count]; count++) {
         if (count == COMMAND_ARGUMENTS_MAX)
@@ -195,7 +195,7 @@ static int run_site_command(const struct job_context *context, void *folder, str
     }
     argv[count] = folder;
     struct process_output output;
-    int status = process_run(argv, NULL, NO_DEADLINE, &output, error);
+    int status = process_run(argv, nullptr, NO_DEADLINE, &output, error);
     if (status > 0)
         error_set(error, "%s ended with status %d: %s", argv[0], status, output.err);
     process_output_free(&output);

@@ -32,7 +32,7 @@ int scheduler_run(const char *const *argv, uint64_t seconds, struct process_outp
     while (environ[count])
         count++;
     const char **environment = calloc(count + 1, sizeof *environment);
-    *output = (struct process_output){0};
+    *output = (struct process_output){};
     if (!environment) {
         error_errno(error, "cannot run %s", argv[0]);
         return -1;
@@ -58,8 +58,8 @@ static int run_slurm(const char *const *argv, uint64_t seconds, struct process_o
 /* A line for each component of the job. */
 static int query(const char *label, const char *format, struct process_output *output, struct error *error)
 {
-    const char *argv[] = {"squeue",   "--noheader", "--all", "--states=all", "--jobs", label,
-                          "--format", format,       NULL};
+    const char *argv[] = {"squeue", "--noheader", "--all", "--states=all", "--jobs",
+                          label,    "--format",   format,  nullptr};
     return run_slurm(argv, QUERY_SECONDS, output, error);
 }
 
@@ -86,7 +86,7 @@ enum job_state scheduler_state(const char *label)
     enum job_state state = JOB_OVER;
     if (query(label, "%T %i", &output, &error) < 0 && !strstr(error.text, "Invalid job id"))
         state = JOB_UNKNOWN;
-    char *rest = state == JOB_UNKNOWN ? NULL : output.out;
+    char *rest = state == JOB_UNKNOWN ? nullptr : output.out;
     for (char *line; (line = strsep(&rest, "\n")) && *line;)
         if (state_named(line) > state)
             state = state_named(line);
@@ -98,23 +98,23 @@ static bool recall(struct facts *facts)
 {
     struct process_output output;
     struct error ignored;
-    char *rest = query(facts->label, "%Z\t%j", &output, &ignored) < 0 ? NULL : output.out;
+    char *rest = query(facts->label, "%Z\t%j", &output, &ignored) < 0 ? nullptr : output.out;
     const char *work_dir = strsep(&rest, "\t"), *name = strsep(&rest, "\n");
     if (name) {
         SET_TEXT(facts->work_dir, work_dir);
         SET_TEXT(facts->name, name);
     }
     process_output_free(&output);
-    return name != NULL;
+    return name != nullptr;
 }
 
 static char *nodes_of(struct facts *facts)
 {
     struct process_output output;
     struct error ignored;
-    char *rest = query(facts->label, "%N %P %a", &output, &ignored) < 0 ? NULL : output.out;
+    char *rest = query(facts->label, "%N %P %a", &output, &ignored) < 0 ? nullptr : output.out;
     const char *nodes = strsep(&rest, " "), *partition = strsep(&rest, " "), *account = strsep(&rest, "\n");
-    char *copy = nodes && *nodes && partition && account ? strdup(nodes) : NULL;
+    char *copy = nodes && *nodes && partition && account ? strdup(nodes) : nullptr;
     if (copy) {
         SET_TEXT(facts->partition, partition);
         SET_TEXT(facts->account, strcmp(account, "(null)") == 0 ? "" : account);
@@ -140,7 +140,7 @@ static int publish_on_nodes(const struct job_context *context, const char *const
 {
     static const char *const common[] = {
         "--ntasks-per-node=1", "--cpus-per-task=1", "--mpi=none", "--chdir=/", "--quiet", "--wait=0",
-        "--job-name=rankprof", RANKPROF_PATH,       "job",        "publish",   NULL,
+        "--job-name=rankprof", RANKPROF_PATH,       "job",        "publish",   nullptr,
     };
     const char *const *lists[] = {placement, common, arguments};
     const char *argv[40] = {"srun"};
@@ -156,7 +156,7 @@ static int publish_on_nodes(const struct job_context *context, const char *const
     return result;
 }
 
-/* `group` is the number of a heterogeneous job's component, or NULL. */
+/* `group` is the number of a heterogeneous job's component, or nullptr. */
 static int snapshot_nodes(const struct job_context *context, const char *label, const char *id,
                           const char *group, const char *nodes, char folder[PATH_MAX], struct error *error)
 {
@@ -167,7 +167,7 @@ static int snapshot_nodes(const struct job_context *context, const char *label, 
         placement[used++] = "--het-group";
         placement[used++] = group;
     }
-    return publish_on_nodes(context, placement, (const char *[]){"--", label, NULL}, folder, error);
+    return publish_on_nodes(context, placement, (const char *[]){"--", label, nullptr}, folder, error);
 }
 
 static int snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
@@ -205,10 +205,11 @@ bool scheduler_node_takes_jobs(const char *state)
 /* Returns them joined by commas. One node that is down would keep the whole job from starting. */
 static char *nodes_that_are_up(const char *nodes, size_t *count, struct error *error)
 {
-    const char *argv[] = {"sinfo", "--noheader", "--all", "--Node", "--nodes", nodes, "--format=%N %t", NULL};
+    const char *argv[] = {"sinfo",   "--noheader", "--all",          "--Node",
+                          "--nodes", nodes,        "--format=%N %t", nullptr};
     struct process_output output;
     char *list =
-        run_slurm(argv, QUERY_SECONDS, &output, error) < 0 ? NULL : calloc(strlen(output.out) + 1, 1);
+        run_slurm(argv, QUERY_SECONDS, &output, error) < 0 ? nullptr : calloc(strlen(output.out) + 1, 1);
     char *rest = output.out, *end = list;
     const char *previous = "";
     *count = 0;
@@ -241,7 +242,7 @@ static int collect(const struct job_context *context, const struct facts *facts,
         placement[used++] = "--account";
         placement[used++] = facts->account;
     }
-    const char *arguments[] = {"--ended", "--results", results ? results : "", "--", facts->label, NULL};
+    const char *arguments[] = {"--ended", "--results", results ? results : "", "--", facts->label, nullptr};
     int result = error_set(error, "no job can start on %s now", nodes);
     if (count) {
         context->say("running a short job on %s to fetch what is left there", up);

@@ -19,7 +19,7 @@ struct scheduler {
     /* Fills in the working directory and the name of the job facts->label, while it is remembered. */
     bool (*recall)(struct facts *facts);
 
-    /* The nodes of the job facts->label, for the caller to free, or NULL once the scheduler has forgotten
+    /* The nodes of the job facts->label, for the caller to free, or nullptr once the scheduler has forgotten
      * it. Fills in its partition and account. */
     char *(*nodes)(struct facts *facts);
 

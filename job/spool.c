@@ -62,7 +62,7 @@ int spool_retire(const char *spool, const char *id, char retired[PATH_MAX], stru
 {
     char folder[PATH_MAX];
     if (path_format(folder, error, "%s/%s", spool, id) < 0 ||
-        path_format(retired, error, "%s~%lld-%d", folder, (long long)time(NULL), getpid()) < 0)
+        path_format(retired, error, "%s~%lld-%d", folder, (long long)time(nullptr), getpid()) < 0)
         return -1;
     return rename(folder, retired) < 0 ? error_errno(error, "cannot rename %s", folder) : 0;
 }
@@ -70,7 +70,7 @@ int spool_retire(const char *spool, const char *id, char retired[PATH_MAX], stru
 time_t spool_ended_at(const char *name)
 {
     const char *mark = strchr(basename(name), '~');
-    return mark ? strtoll(mark + 1, NULL, 10) : 0;
+    return mark ? strtoll(mark + 1, nullptr, 10) : 0;
 }
 
 bool spool_predates_boot(const char *job_folder)
@@ -78,7 +78,7 @@ bool spool_predates_boot(const char *job_folder)
     struct timespec uptime;
     struct stat status;
     clock_gettime(CLOCK_BOOTTIME, &uptime);
-    return lstat(job_folder, &status) == 0 && status.st_mtime < time(NULL) - uptime.tv_sec;
+    return lstat(job_folder, &status) == 0 && status.st_mtime < time(nullptr) - uptime.tv_sec;
 }
 
 static int record_job(const char *spool, const struct facts *facts, struct error *error)

@@ -9,7 +9,6 @@
  * looks into a user's folder, and removes it only by rmdir. */
 #pragma once
 
-#include <stdbool.h>
 #include <time.h>
 
 #include "common/facts.h"

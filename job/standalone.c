@@ -58,7 +58,7 @@ static int gather_facts(struct standalone *run, const struct spec *spec, char *c
                         struct error *error)
 {
     struct facts *facts = &run->facts;
-    *facts = (struct facts){.uid = getuid(), .gid = getgid(), .start = (uint64_t)time(NULL)};
+    *facts = (struct facts){.uid = getuid(), .gid = getgid(), .start = (uint64_t)time(nullptr)};
     struct utsname host;
     uname(&host);
     SET_TEXT(facts->node, host.nodename);
@@ -108,7 +108,7 @@ static int join_named(struct standalone *run, const char *folder, const struct s
 {
     struct facts *facts = &run->facts, planned = *facts;
     SET_TEXT(planned.label, facts->id);
-    if (!folder && folder_plan(NULL, spec, &planned, error) < 0)
+    if (!folder && folder_plan(nullptr, spec, &planned, error) < 0)
         return -1;
     folder = folder ? folder : planned.results;
     if (path_format(facts->results, error, "%s%s%s", *folder == '/' ? "" : facts->work_dir,
@@ -131,7 +131,7 @@ static int join_new(struct standalone *run, struct error *error)
         return -1;
     for (unsigned number = 1; number < FOLDER_CANDIDATES; number++) {
         int joined =
-            folder_candidate(wished, NULL, number, facts->results, error) < 0 ? -1 : join(run, error);
+            folder_candidate(wished, nullptr, number, facts->results, error) < 0 ? -1 : join(run, error);
         if (joined)
             return joined < 0 ? -1 : 0;
     }
@@ -230,7 +230,7 @@ bool standalone_is_running(const struct facts *facts)
     struct error ignored;
     struct utsname host;
     uname(&host);
-    struct listing listing = {0};
+    struct listing listing = {};
     if (exchange_path(ranks, facts->results, RANKS_NAME, &ignored) == 0)
         listing_read(&listing, AT_FDCWD, ranks);
     bool running = false;
@@ -305,7 +305,7 @@ static bool may_be_left_waiting(const struct standalone *run)
     next.task.rank = (run->task.rank + 1) % run->task.size;
     char path[PATH_MAX];
     struct error ignored;
-    return rank_path(path, &next, ".started", &ignored) == 0 && lstat(path, &(struct stat){0}) < 0;
+    return rank_path(path, &next, ".started", &ignored) == 0 && lstat(path, &(struct stat){}) < 0;
 }
 
 int standalone_end(struct standalone *run, const struct job_context *context, int status, FILE *summary,
@@ -330,7 +330,7 @@ int standalone_end(struct standalone *run, const struct job_context *context, in
     /* One rank of many cannot tell how the others ended. */
     if (status || run->task.size == 1)
         describe_ending(facts, status);
-    facts->end = (uint64_t)time(NULL);
+    facts->end = (uint64_t)time(nullptr);
     struct finishing finishing = {.deadline = NO_DEADLINE, .summary = summary};
     if (standalone_publish(context, facts, true, error) == 0 &&
         finish_results(context, facts, &finishing, error) == 0)

@@ -12,7 +12,7 @@ struct standalone {
     struct task task;
 };
 
-/* Claims the results folder (`folder`, or NULL for the profile's or a new one), and puts the
+/* Claims the results folder (`folder`, or nullptr for the profile's or a new one), and puts the
  * collector's instructions in this process's environment. */
 int standalone_begin(struct standalone *run, const struct spec *spec, const char *folder,
                      char *const *command, struct error *error);

@@ -15,7 +15,7 @@
 static int plan(const struct job_context *context, struct facts *facts, struct error *error)
 {
     struct spec spec;
-    return spec_parse(&spec, facts->profile, NULL, error) < 0
+    return spec_parse(&spec, facts->profile, nullptr, error) < 0
                ? -1
                : folder_plan(context->policy, &spec, facts, error);
 }

@@ -41,15 +41,15 @@ int user_run(const struct job_context *context, const struct facts *facts, user_
              uint64_t deadline, struct error *error)
 {
     struct error *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return error_errno(error, "cannot start a process");
-    fflush(NULL);
+    fflush(nullptr);
     pid_t pid = fork();
     if (pid == 0) {
         setpgid(0, 0);
         int result = become(facts, shared) < 0 ? -1 : work(context, argument, shared);
-        fflush(NULL);
+        fflush(nullptr);
         _exit(result < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
     }
     int status = pid < 0 ? error_errno(error, "cannot start a process")

@@ -4,7 +4,6 @@
 #include "policy/conf.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,7 +20,7 @@ char *conf_read(int fd, const char *path, struct error *error)
     struct stat status;
     if (fstat(fd, &status) || !S_ISREG(status.st_mode) || status.st_size > CONF_SIZE_MAX) {
         error_set(error, "%s is not a regular file of at most %d bytes", path, CONF_SIZE_MAX);
-        return NULL;
+        return nullptr;
     }
     char *text = calloc(1, (size_t)status.st_size + 1);
     ssize_t length = text ? read(fd, text, (size_t)status.st_size) : -1;
@@ -32,7 +31,7 @@ char *conf_read(int fd, const char *path, struct error *error)
     else
         return text;
     free(text);
-    return NULL;
+    return nullptr;
 }
 
 static char *blank(char *from, const char *to)
@@ -53,10 +52,10 @@ static char *string_end(char *opening)
     return at;
 }
 
-/* Blanks out comments. Returns NULL, or what is wrong at *where. */
+/* Blanks out comments. Returns nullptr, or what is wrong at *where. */
 static const char *prepare(char *text, const char **where)
 {
-    const char *outer_brace = NULL, *equals = NULL;
+    const char *outer_brace = nullptr, *equals = nullptr;
     int depth = 0;
     for (char *at = text; *at;) {
         *where = at;
@@ -73,7 +72,7 @@ static const char *prepare(char *text, const char **where)
             if (*end != *at)
                 return "this line lacks a closing quote";
             at = end + 1;
-            equals = NULL;
+            equals = nullptr;
         } else if (strncmp(at, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0) {
             at = blank(at, at + strlen(NO_BREAK_SPACE));
         } else if (isspace((unsigned char)*at)) {
@@ -84,7 +83,7 @@ static const char *prepare(char *text, const char **where)
         } else if (*at == '*' || (unsigned char)*at > 127) {
             return "put a value with '*' or accents in plain double quotes, as in \"n*\"";
         } else {
-            equals = *at == '=' ? at : NULL;
+            equals = *at == '=' ? at : nullptr;
             if (*at == '{' && depth++ == 0)
                 outer_brace = at;
             depth -= *at++ == '}';
@@ -93,7 +92,7 @@ static const char *prepare(char *text, const char **where)
     if ((*where = strstr(text, "${")))
         return "${...} is not allowed: the environment has no say in this file";
     *where = outer_brace;
-    return depth > 0 ? "this '{' is never closed" : NULL;
+    return depth > 0 ? "this '{' is never closed" : nullptr;
 }
 
 static int line_of(const char *text, const char *where)
@@ -147,12 +146,12 @@ cfg_t *conf_parse(cfg_opt_t *options, char *text, const char *path, struct error
     const char *fault = prepare(text, &where);
     if (fault) {
         error_set(error, "%s:%d: %s", path, line_of(text, where), fault);
-        return NULL;
+        return nullptr;
     }
     cfg_t *file = cfg_init(options, CFGF_NOCASE);
     if (!file) {
         error_errno(error, "cannot parse %s", path);
-        return NULL;
+        return nullptr;
     }
     current.path = path;
     current.error = error;
@@ -163,5 +162,5 @@ cfg_t *conf_parse(cfg_opt_t *options, char *text, const char *path, struct error
     if (!current.reported)
         error_set(error, "cannot parse %s", path);
     cfg_free(file);
-    return NULL;
+    return nullptr;
 }

@@ -12,7 +12,7 @@
 int policy_parse_profile(const struct policy *policy, uid_t uid, const char *text, struct spec *spec,
                          struct error *error)
 {
-    return presets_parse(policy ? policy->file : NULL, uid, text, spec, error);
+    return presets_parse(policy ? policy->file : nullptr, uid, text, spec, error);
 }
 
 /* The hash is mixed again, so that consecutive job numbers are drawn evenly. */
@@ -50,7 +50,7 @@ static void apply_default(const struct policy *policy, const struct policy_job *
         end = stpcpy(stpcpy(end, i ? ":" : ""), cfg_getnstr(policy->file, "skip_programs", i));
 }
 
-/* Returns the term that the request breaks, or NULL. */
+/* Returns the term that the request breaks, or nullptr. */
 static const struct term *find_breach(const struct spec *spec, const struct policy_job *job,
                                       const struct terms *terms, struct error *what)
 {
@@ -79,7 +79,7 @@ static const struct term *find_breach(const struct spec *spec, const struct poli
                   terms->whole_nodes.value ? "" : ", or " SHARED_HINT);
         return &terms->max_array;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void admit(const struct policy_job *job, const struct terms *terms, struct decision *decision)
@@ -113,7 +113,7 @@ static void decide_without_policy(const struct error *load_error, const struct p
                                   struct decision *decision)
 {
     if (!job->profile ||
-        (!spec_parse(&decision->spec, job->profile, NULL, &decision->message) && decision->spec.off))
+        (!spec_parse(&decision->spec, job->profile, nullptr, &decision->message) && decision->spec.off))
         return;
     decision->verdict = VERDICT_REFUSED;
     error_set(&decision->message, "no job can be profiled until the site mends its policy: %s",

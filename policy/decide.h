@@ -9,17 +9,17 @@
 #include "policy/policy.h"
 
 /* For a user whom the submitting host does not know. */
-#define POLICY_USER_UNKNOWN ((uid_t)-1)
+#define POLICY_USER_UNKNOWN ((uid_t) - 1)
 
 struct policy_job {
-    const char *profile; /* as typed, or NULL when the job does not ask */
+    const char *profile; /* as typed, or nullptr when the job does not ask */
     uid_t uid;
     gid_t gid; /* the user's other groups are looked up */
-    /* NULL while the scheduler has yet to choose, and "" for none. A rule that depends on what is
+    /* nullptr while the scheduler has yet to choose, and "" for none. A rule that depends on what is
      * not known gets the benefit of the doubt, as it does for a list of partitions. */
     const char *account;   /* or PBS project */
     const char *partition; /* or PBS queue */
-    /* The same text on every node, from which default_fraction draws. NULL before the job has one:
+    /* The same text on every node, from which default_fraction draws. nullptr before the job has one:
      * the job then counts as drawn. */
     const char *id;
     uint32_t array_size; /* 0 when it is no array, or when that is not known */
@@ -48,17 +48,17 @@ struct decision {
     char skip_programs[1024]; /* fnmatch patterns for the programs to leave alone, joined by ':' */
 };
 
-/* policy is NULL when policy_load failed, and load_error is then what it said: a job that asks is
+/* policy is nullptr when policy_load failed, and load_error is then what it said: a job that asks is
  * refused with that, and any other runs unprofiled. */
 void policy_decide(const struct policy *policy, const struct error *load_error, const struct policy_job *job,
                    struct decision *decision);
 
 /* Turns the decision into a refusal, with the way out, when it needs whole nodes and the scheduler
  * says that other jobs can run on this one. why_shared is that fact as a phrase ("the job holds 2 of
- * its 8 cores"), or NULL when the node is the job's alone. Clears open_perf_events on a shared node. */
+ * its 8 cores"), or nullptr when the node is the job's alone. Clears open_perf_events on a shared node. */
 void policy_verify_node(struct decision *decision, const char *node, const char *why_shared);
 
-/* Parses with the site's presets (policy may be NULL) and then the user's own, and applies no rule:
+/* Parses with the site's presets (policy may be nullptr) and then the user's own, and applies no rule:
  * for `rankprof run`. The user's file is read with the user's rights, also when root calls. */
 int policy_parse_profile(const struct policy *policy, uid_t uid, const char *text, struct spec *spec,
                          struct error *error);

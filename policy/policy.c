@@ -21,12 +21,12 @@
 
 /* The keys of both the top level and a rule. rules.c holds their defaults. */
 #define TERM_KEYS                                                                                            \
-    CFG_BOOL("allow", cfg_false, CFGF_NODEFAULT), CFG_STR("reason", NULL, CFGF_NODEFAULT),                   \
-        CFG_INT_LIST_CB("analyses", NULL, CFGF_NODEFAULT, value_analysis),                                   \
+    CFG_BOOL("allow", cfg_false, CFGF_NODEFAULT), CFG_STR("reason", nullptr, CFGF_NODEFAULT),                \
+        CFG_INT_LIST_CB("analyses", nullptr, CFGF_NODEFAULT, value_analysis),                                \
         CFG_INT_CB("max_rate", 0, CFGF_NODEFAULT, value_count),                                              \
         CFG_BOOL("whole_nodes", cfg_false, CFGF_NODEFAULT),                                                  \
         CFG_INT_CB("max_array", 0, CFGF_NODEFAULT, value_count),                                             \
-        CFG_STR_CB("default", NULL, CFGF_NODEFAULT, value_default),                                          \
+        CFG_STR_CB("default", nullptr, CFGF_NODEFAULT, value_default),                                       \
         CFG_FLOAT_CB("default_fraction", 0, CFGF_NODEFAULT, value_fraction),                                 \
         CFG_BOOL("users_may_turn_off", cfg_false, CFGF_NODEFAULT),                                           \
         CFG_BOOL("open_perf_events", cfg_false, CFGF_NODEFAULT)
@@ -35,9 +35,8 @@
  * of its default, so that is noted on the way; a section keeps the line on which it ends. */
 static int top_default_line;
 
-static int value_default(cfg_t *section, cfg_opt_t *key, const char *text, void *result)
+static int value_default(cfg_t *section, cfg_opt_t *, const char *text, void *result)
 {
-    (void)key;
     if (!cfg_title(section))
         top_default_line = section->line;
     *(const char **)result = text;
@@ -80,7 +79,7 @@ static int check_programs(cfg_t *file, cfg_opt_t *key)
         }
         size += strlen(cfg_opt_getnstr(key, i)) + 1;
     }
-    if (size <= sizeof((struct decision *)NULL)->skip_programs)
+    if (size <= sizeof((struct decision *)nullptr)->skip_programs)
         return 0;
     cfg_error(file, "skip_programs is too long; use patterns such as \"gaussian*\"");
     return -1;
@@ -95,23 +94,23 @@ static cfg_opt_t checked(cfg_opt_t key, cfg_validate_callback_t check)
 static cfg_t *parse(char *text, const char *path, struct error *error)
 {
     cfg_opt_t rule[] = {
-        CFG_STR_LIST("users", NULL, CFGF_NODEFAULT),
-        CFG_STR_LIST("groups", NULL, CFGF_NODEFAULT),
-        CFG_STR_LIST("accounts", NULL, CFGF_NODEFAULT),
-        CFG_STR_LIST("projects", NULL, CFGF_NODEFAULT),
-        CFG_STR_LIST("partitions", NULL, CFGF_NODEFAULT),
-        CFG_STR_LIST("queues", NULL, CFGF_NODEFAULT),
+        CFG_STR_LIST("users", nullptr, CFGF_NODEFAULT),
+        CFG_STR_LIST("groups", nullptr, CFGF_NODEFAULT),
+        CFG_STR_LIST("accounts", nullptr, CFGF_NODEFAULT),
+        CFG_STR_LIST("projects", nullptr, CFGF_NODEFAULT),
+        CFG_STR_LIST("partitions", nullptr, CFGF_NODEFAULT),
+        CFG_STR_LIST("queues", nullptr, CFGF_NODEFAULT),
         TERM_KEYS,
         CFG_END(),
     };
     cfg_opt_t finding[] = {
-        CFG_STR_CB("metric", NULL, CFGF_NODEFAULT, value_metric),
+        CFG_STR_CB("metric", nullptr, CFGF_NODEFAULT, value_metric),
         CFG_FLOAT_CB("above", 0, CFGF_NODEFAULT, value_number),
         CFG_FLOAT_CB("below", 0, CFGF_NODEFAULT, value_number),
-        CFG_STR("text", NULL, CFGF_NODEFAULT),
+        CFG_STR("text", nullptr, CFGF_NODEFAULT),
         CFG_END(),
     };
-    cfg_opt_t counters[] = {CFG_STR_LIST("events", NULL, CFGF_NODEFAULT), CFG_END()};
+    cfg_opt_t counters[] = {CFG_STR_LIST("events", nullptr, CFGF_NODEFAULT), CFG_END()};
     cfg_opt_t keys[] = {
         CFG_BOOL("enabled", cfg_true, CFGF_NONE),
         CFG_BOOL("slurm_profile_option", cfg_true, CFGF_NONE),
@@ -119,14 +118,14 @@ static cfg_t *parse(char *text, const char *path, struct error *error)
         CFG_INT_CB("spool_limit", 1 << 30, CFGF_NONE, value_bytes),
         CFG_INT_CB("spool_expiry", 7 * DAY, CFGF_NONE, value_seconds),
         CFG_STR("results", "", CFGF_NONE),
-        CFG_STR_LIST("readers", NULL, CFGF_NODEFAULT),
+        CFG_STR_LIST("readers", nullptr, CFGF_NODEFAULT),
         checked((cfg_opt_t)CFG_INT_CB("epilogue_deadline", 30, CFGF_NONE, value_seconds), check_deadline),
-        checked((cfg_opt_t)CFG_STR_LIST("report_command", NULL, CFGF_NODEFAULT), check_command),
-        CFG_STR_CB("archive", NULL, CFGF_NODEFAULT, value_absolute_path),
+        checked((cfg_opt_t)CFG_STR_LIST("report_command", nullptr, CFGF_NODEFAULT), check_command),
+        CFG_STR_CB("archive", nullptr, CFGF_NODEFAULT, value_absolute_path),
         CFG_INT_CB("record_expiry", 30 * DAY, CFGF_NONE, value_seconds),
         CFG_INT_CB("figures_expiry", 400 * DAY, CFGF_NONE, value_seconds),
         CFG_INT_CB("min_run_time", 0, CFGF_NONE, value_seconds),
-        checked((cfg_opt_t)CFG_STR_LIST("skip_programs", NULL, CFGF_NODEFAULT), check_programs),
+        checked((cfg_opt_t)CFG_STR_LIST("skip_programs", nullptr, CFGF_NODEFAULT), check_programs),
         TERM_KEYS,
         CFG_SEC("rule", rule, TITLED),
         presets_section(),
@@ -216,7 +215,7 @@ static int take_settings(struct policy *policy, struct error *error)
     policy->findings = finding_list(file);
     policy->finding_count = cfg_size(file, "finding");
     bool has_command = cfg_size(file, "report_command");
-    policy->report_command = has_command ? string_list(file, "report_command") : NULL;
+    policy->report_command = has_command ? string_list(file, "report_command") : nullptr;
     if (!policy->readers || !policy->findings || (has_command && !policy->report_command))
         return error_errno(error, "cannot load %s", policy->path);
     return 0;
@@ -248,12 +247,12 @@ struct policy *policy_load(const char *path, struct error *error)
     struct policy *policy = calloc(1, sizeof *policy + strlen(path) + 1);
     if (!policy) {
         error_errno(error, "cannot load %s", path);
-        return NULL;
+        return nullptr;
     }
     policy->path = memcpy(policy + 1, path, strlen(path) + 1);
     if (read_file(policy, error) || take_settings(policy, error) || check_profiles(policy, error)) {
         policy_free(policy);
-        return NULL;
+        return nullptr;
     }
     return policy;
 }

@@ -3,7 +3,6 @@
  * is global: load from one thread at a time. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -33,13 +32,13 @@ struct policy {
     uint64_t spool_expiry; /* seconds after which a stranded spool is given up */
 
     const char *results;        /* see policy_results_folder */
-    const char *const *readers; /* groups that may read results; ends in NULL */
+    const char *const *readers; /* groups that may read results; ends in nullptr */
     uint64_t epilogue_deadline; /* seconds */
-    /* An argument vector that ends in NULL, or NULL. It is run as the job's user with the results
+    /* An argument vector that ends in nullptr, or nullptr. It is run as the job's user with the results
      * folder added as the last argument. */
     const char *const *report_command;
 
-    const char *archive;     /* NULL when the site keeps none */
+    const char *archive;     /* nullptr when the site keeps none */
     uint64_t record_expiry;  /* seconds for which a default-profiled job's record is kept */
     uint64_t figures_expiry; /* and any job's headline figures */
 
@@ -50,7 +49,7 @@ struct policy {
 };
 
 /* A file that does not exist gives the defaults. One that does not parse, or that anyone but root
- * and the calling user could have changed, gives NULL and an error with file, line and cause. */
+ * and the calling user could have changed, gives nullptr and an error with file, line and cause. */
 struct policy *policy_load(const char *path, struct error *error);
 void policy_free(struct policy *policy);
 

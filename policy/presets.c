@@ -31,7 +31,7 @@ static int check_section(cfg_t *file, cfg_opt_t *key)
 
 cfg_opt_t presets_section(void)
 {
-    static cfg_opt_t keys[] = {CFG_STR("profile", NULL, CFGF_NONE), CFG_END()};
+    static cfg_opt_t keys[] = {CFG_STR("profile", nullptr, CFGF_NONE), CFG_END()};
     cfg_opt_t section = CFG_SEC("preset", keys, CFGF_MULTI | CFGF_TITLE | CFGF_NO_TITLE_DUPES);
     section.validcb = check_section;
     return section;
@@ -59,14 +59,14 @@ static int open_as(const struct passwd *user, const char *path)
 
 static int load_own(struct sources *sources, struct error *error)
 {
-    struct passwd entry, *user = NULL;
+    struct passwd entry, *user = nullptr;
     char buffer[4096], path[PATH_MAX];
     if (sources->user != NO_USER)
         getpwuid_r(sources->user, &entry, buffer, sizeof buffer, &user);
     sources->user = NO_USER;
     if (!user)
         return 0;
-    const char *home = user->pw_uid == geteuid() ? secure_getenv("HOME") : NULL;
+    const char *home = user->pw_uid == geteuid() ? secure_getenv("HOME") : nullptr;
     snprintf(path, sizeof path, "%s/.config/rankprof/presets.conf", home ? home : user->pw_dir);
     int fd = open_as(user, path);
     if (fd < 0)
@@ -75,7 +75,7 @@ static int load_own(struct sources *sources, struct error *error)
     char *text = conf_read(fd, path, error);
     close(fd);
     cfg_opt_t keys[] = {presets_section(), CFG_END()};
-    sources->own = text ? conf_parse(keys, text, path, error) : NULL;
+    sources->own = text ? conf_parse(keys, text, path, error) : nullptr;
     free(text);
     return sources->own ? 0 : -1;
 }
@@ -92,7 +92,7 @@ static const char *look_up(cfg_t *file, const char *name)
         if (strcasecmp(cfg_title(preset), name) == 0)
             return cfg_getstr(preset, "profile");
     }
-    return NULL;
+    return nullptr;
 }
 
 static int find(void *context, const char *name, const char **text, struct error *error)
@@ -113,7 +113,8 @@ static const char *name_at(void *context, size_t index)
     if (index < site_count)
         return cfg_title(cfg_getnsec(sources->site, "preset", index));
     index -= site_count;
-    return index < count_presets(sources->own) ? cfg_title(cfg_getnsec(sources->own, "preset", index)) : NULL;
+    return index < count_presets(sources->own) ? cfg_title(cfg_getnsec(sources->own, "preset", index))
+                                               : nullptr;
 }
 
 int presets_parse(cfg_t *site, uid_t user, const char *text, struct spec *spec, struct error *error)

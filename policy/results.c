@@ -54,7 +54,7 @@ static const char *name_for(char letter, const struct results_names *names)
     case 'u':
         return names->user;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -63,9 +63,9 @@ static void expand(struct builder *path, const char *pattern, const struct resul
 {
     for (const char *at = pattern; *at; at++) {
         size_t digits = *at == '%' ? strspn(at + 1, "0123456789") : 0;
-        const char *name = *at == '%' ? name_for(at[1 + digits], names) : NULL;
+        const char *name = *at == '%' ? name_for(at[1 + digits], names) : nullptr;
         if (name) {
-            unsigned long width = digits ? strtoul(at + 1, NULL, 10) : 0;
+            unsigned long width = digits ? strtoul(at + 1, nullptr, 10) : 0;
             put_name(path, name, width < WIDTH_MAX ? width : WIDTH_MAX);
             at += 1 + digits;
             path->names_element |= *at == 'a' || *at == 'j';
@@ -94,7 +94,7 @@ int policy_results_folder(const struct policy *policy, const struct spec *spec,
                           const struct results_names *names, char path[PATH_MAX], bool *in_array,
                           struct error *error)
 {
-    struct builder built = {0};
+    struct builder built = {};
     begin(&built, spec->out[0] ? spec->out : policy ? policy->results : "", names);
     if (!spec->out[0]) {
         expand(&built, "/rankprof-%A", names);

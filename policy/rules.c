@@ -27,7 +27,7 @@ static const char *user_name(struct identity *who)
 {
     if (who->name[0])
         return who->name;
-    struct passwd entry, *found = NULL;
+    struct passwd entry, *found = nullptr;
     char buffer[4096];
     getpwuid_r(who->job->uid, &entry, buffer, sizeof buffer, &found);
     if (found)
@@ -47,7 +47,7 @@ static bool is_number(const char *text, unsigned long *number)
 /* A group's entry holds all its members' names, so it can be of any size. */
 static bool find_group(const char *name, unsigned long *gid)
 {
-    struct group entry, *found = NULL;
+    struct group entry, *found = nullptr;
     for (size_t size = 1 << 16; size <= ENTRY_SIZE_MAX; size *= 4) {
         char *buffer = malloc(size);
         bool too_small = buffer && getgrnam_r(name, &entry, buffer, size, &found) != 0;
@@ -105,7 +105,7 @@ static enum match match_partition(struct identity *who, const char *pattern)
 {
     /* Of a list, the scheduler has yet to choose one. */
     const char *partition = who->job->partition;
-    return match_fact(partition && strchr(partition, ',') ? NULL : partition, pattern, 0);
+    return match_fact(partition && strchr(partition, ',') ? nullptr : partition, pattern, 0);
 }
 
 static const struct condition {

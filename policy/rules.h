@@ -6,13 +6,13 @@
 /* One key's value for the job. */
 struct term {
     long value;
-    const char *rule; /* the name of the rule that set it, or NULL */
+    const char *rule; /* the name of the rule that set it, or nullptr */
 };
 
 struct terms {
     struct term allow, analyses, max_rate, whole_nodes, max_array, users_may_turn_off, open_perf_events;
-    const char *reason;          /* the site's words for a refusal, or NULL */
-    const char *default_profile; /* NULL or "" for none */
+    const char *reason;          /* the site's words for a refusal, or nullptr */
+    const char *default_profile; /* nullptr or "" for none */
     double default_fraction;
 };
 

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -54,7 +53,7 @@ static bool parse_integer(const char *text, const struct unit *units, double lea
 
 int value_count(cfg_t *section, cfg_opt_t *key, const char *text, void *result)
 {
-    static const struct unit units[] = {{"  ", 1}, {0}};
+    static const struct unit units[] = {{"  ", 1}, {}};
     return !strchr(text, '.') && parse_integer(text, units, 1, result)
                ? 0
                : refuse(section, key, text, "a whole number from 1 up");
@@ -66,7 +65,7 @@ int value_seconds(cfg_t *section, cfg_opt_t *key, const char *text, void *result
                                         {" m min minute minutes ", 60},
                                         {" h hour hours ", 3600},
                                         {" d day days ", 86400},
-                                        {0}};
+                                        {}};
     return parse_integer(text, units, 0, result)
                ? 0
                : refuse(section, key, text, "a time such as 30s, 5m, 2h or 7d");
@@ -79,7 +78,7 @@ int value_bytes(cfg_t *section, cfg_opt_t *key, const char *text, void *result)
                                         {" m mb mib ", 0x1p20},
                                         {" g gb gib ", 0x1p30},
                                         {" t tb tib ", 0x1p40},
-                                        {0}};
+                                        {}};
     return parse_integer(text, units, 0x1p20, result)
                ? 0
                : refuse(section, key, text, "a size of at least 1M, such as 512M or 2G");
@@ -92,7 +91,7 @@ int value_analysis(cfg_t *section, cfg_opt_t *key, const char *text, void *resul
     return analysis ? 0 : refuse(section, key, text, "an analysis such as hotspots or summary, or all");
 }
 
-static const struct unit shares[] = {{"  ", 1}, {" % ", 0.01}, {0}};
+static const struct unit shares[] = {{"  ", 1}, {" % ", 0.01}, {}};
 
 int value_number(cfg_t *section, cfg_opt_t *key, const char *text, void *result)
 {

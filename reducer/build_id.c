@@ -14,7 +14,7 @@ void build_id_format(char text[BUILD_ID_TEXT_SIZE], const uint8_t *bytes, size_t
 
 void build_id_of_elf(char text[BUILD_ID_TEXT_SIZE], Elf *elf)
 {
-    const void *bytes = NULL;
+    const void *bytes = nullptr;
     ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
     build_id_format(text, bytes, size > 0 ? size : 0);
 }

@@ -46,7 +46,7 @@ static uint32_t claim_addresses(struct walk *walk, Dwarf_Die *entry, uint32_t ou
             if (scope == PROFILE_NONE)
                 scope = APPEND(
                     walk->scopes, walk->scope_count,
-                    (struct scope){*entry, outer, .symbol = outer == PROFILE_NONE ? &at->symbol : NULL});
+                    (struct scope){*entry, outer, .symbol = outer == PROFILE_NONE ? &at->symbol : nullptr});
             walk->innermost[at - walk->lookup->addresses] = scope + 1;
         }
     }
@@ -104,7 +104,7 @@ static void name_address(struct walk *walk, Dwarf_Die *unit, struct lookup_addre
 {
     struct lookup *lookup = walk->lookup;
     Dwarf_Line *line = dwarf_getsrc_die(unit, at->address);
-    const char *file = describe_file(&walk->describer, unit, dwarf_linesrc(line, NULL, NULL));
+    const char *file = describe_file(&walk->describer, unit, dwarf_linesrc(line, nullptr, nullptr));
     uint32_t scope = walk->innermost[at - lookup->addresses];
     int number = 0;
     dwarf_lineno(line, &number);
@@ -129,9 +129,9 @@ static void name_in_unit(struct walk *walk, Dwarf_CU *handle, Dwarf_Die *unit, u
             if (at->site != PROFILE_NONE)
                 continue;
             if (!walked) {
-                Dwarf_Die split = {0};
+                Dwarf_Die split = {};
                 if (type == DW_UT_skeleton)
-                    dwarf_cu_info(handle, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+                    dwarf_cu_info(handle, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
                 Dwarf_Die *entries = split.addr ? &split : unit;
                 walk_children(walk, entries, PROFILE_NONE, 0);
                 lookup->module->compiler = greater_text(
@@ -150,7 +150,8 @@ static void name_in_units(struct lookup *lookup, Dwarf *dwarf)
     Dwarf_Die unit;
     uint8_t type;
     /* Not by .debug_aranges, which clang leaves out. */
-    for (Dwarf_CU *handle = NULL; dwarf_get_units(dwarf, handle, &handle, NULL, &type, &unit, NULL) == 0;)
+    for (Dwarf_CU *handle = nullptr;
+         dwarf_get_units(dwarf, handle, &handle, nullptr, &type, &unit, nullptr) == 0;)
         if (type == DW_UT_compile || type == DW_UT_skeleton)
             name_in_unit(&walk, handle, &unit, type);
     describer_free(&walk.describer);
@@ -161,13 +162,13 @@ static void name_in_units(struct lookup *lookup, Dwarf *dwarf)
 /* `unpacked` may be opened, and must then outlast the result. */
 static Dwarf *open_dwarf(Elf *elf, struct elf_file *unpacked)
 {
-    return elf ? dwarf_begin_elf(unpack_dwarf(unpacked, elf) ? unpacked->elf : elf, DWARF_C_READ, NULL)
-               : NULL;
+    return elf ? dwarf_begin_elf(unpack_dwarf(unpacked, elf) ? unpacked->elf : elf, DWARF_C_READ, nullptr)
+               : nullptr;
 }
 
 void debug_info_name_addresses(struct lookup *lookup)
 {
-    struct elf_file unpacked = {0}, unpacked_supplement = {0};
+    struct elf_file unpacked = {}, unpacked_supplement = {};
     Dwarf *dwarf = open_dwarf(lookup->with_dwarf, &unpacked);
     Dwarf *supplement = open_dwarf(lookup->supplement.elf, &unpacked_supplement);
     if (dwarf && supplement)

@@ -14,12 +14,12 @@ static char *fetch(const char *function, const char *build_id, const char *sourc
     void *library = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_NODELETE);
     if (!library) {
         error_set(error, "DEBUGINFOD_URLS is set, but its servers cannot be asked: %s", dlerror());
-        return NULL;
+        return nullptr;
     }
     void *(*begin)(void) = dlsym(library, "debuginfod_begin");
     void (*end)(void *client) = dlsym(library, "debuginfod_end");
-    void *find = dlsym(library, function), *client = begin && end && find ? begin() : NULL;
-    char *path = NULL;
+    void *find = dlsym(library, function), *client = begin && end && find ? begin() : nullptr;
+    char *path = nullptr;
     int result = -ENOSYS;
     if (client) {
         result = source ? ((find_source *)find)(client, build_id, 0, source, &path)
@@ -38,12 +38,12 @@ static char *fetch(const char *function, const char *build_id, const char *sourc
 
 char *debuginfod_debug_file(const char *build_id, struct error *error)
 {
-    return fetch("debuginfod_find_debuginfo", build_id, NULL, error);
+    return fetch("debuginfod_find_debuginfo", build_id, nullptr, error);
 }
 
 char *debuginfod_binary(const char *build_id, struct error *error)
 {
-    return fetch("debuginfod_find_executable", build_id, NULL, error);
+    return fetch("debuginfod_find_executable", build_id, nullptr, error);
 }
 
 char *debuginfod_source(const char *build_id, const char *path, struct error *error)

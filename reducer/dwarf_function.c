@@ -62,22 +62,22 @@ const char *describe_file_attribute(struct describer *describer, Dwarf_Attribute
     Dwarf_Files *files;
     /* The number is one of the unit that holds the attribute, which need not be the entry's own. */
     if (dwarf_formudata(attribute, &index) != 0 ||
-        !dwarf_cu_die(attribute->cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        !dwarf_cu_die(attribute->cu, &unit, &version, nullptr, nullptr, nullptr, nullptr, nullptr) ||
+        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, nullptr) != 0)
         return "";
-    return describe_file(describer, &unit, dwarf_filesrc(files, index, NULL, NULL));
+    return describe_file(describer, &unit, dwarf_filesrc(files, index, nullptr, nullptr));
 }
 
 const char *describe_compiler(Dwarf_Die *entry)
 {
     Dwarf_Die unit;
-    return text_of(dwarf_diecu(entry, &unit, NULL, NULL), DW_AT_producer) ?: "";
+    return text_of(dwarf_diecu(entry, &unit, nullptr, nullptr), DW_AT_producer) ?: "";
 }
 
 /* GCC records its options by default; other compilers only when asked, and are not guessed at. */
 static bool is_unoptimized(const char *compiler)
 {
-    const char *last = NULL;
+    const char *last = nullptr;
     for (const char *option = compiler; (option = strstr(option, " -O")); option++)
         last = option;
     if (last)
@@ -110,7 +110,7 @@ static char *qualified_name(Dwarf_Die *declaration, const char *name)
 {
     char *prefix = memory_format("%s", "");
     Dwarf_Die scope;
-    bool inside = dwarf_diecu(declaration, &scope, NULL, NULL);
+    bool inside = dwarf_diecu(declaration, &scope, nullptr, nullptr);
     for (int depth = 0; inside && depth < NESTING_LIMIT && step_towards(&scope, declaration); depth++) {
         const char *part = dwarf_diename(&scope);
         if (part) {
@@ -141,7 +141,7 @@ static bool is_c(int language)
 static char *name_function(Dwarf_Die *entry, Dwarf_Die *origin, const struct symbol *symbol)
 {
     Dwarf_Die declaration = follow(*origin, DW_AT_specification), unit;
-    int language = dwarf_srclang(dwarf_diecu(&declaration, &unit, NULL, NULL));
+    int language = dwarf_srclang(dwarf_diecu(&declaration, &unit, nullptr, nullptr));
     const char *name = text_of(entry, DW_AT_name);
     const char *linkage = text_of(entry, DW_AT_linkage_name) ?: text_of(entry, DW_AT_MIPS_linkage_name);
     bool was_made_up = name && strstr(name, OUTLINED_MARK);
@@ -152,7 +152,7 @@ static char *name_function(Dwarf_Die *entry, Dwarf_Die *origin, const struct sym
     if (symbol && symbol->name && (symbol->exported || !name || !dwarf_hasattr(origin, DW_AT_inline)))
         return readable_name(symbol->name, is_fortran(language));
     if (!name)
-        return NULL;
+        return nullptr;
     return was_made_up || is_c(language) ? readable_name(name, is_fortran(language))
                                          : qualified_name(&declaration, name);
 }
@@ -165,9 +165,9 @@ static void place_by_code(struct describer *describer, Dwarf_Die *entry, struct 
     int number;
     if (dwarf_ranges(entry, 0, &base, &start, &end) <= 0)
         return;
-    Dwarf_Line *line = dwarf_getsrc_die(dwarf_diecu(entry, &unit, NULL, NULL), start);
+    Dwarf_Line *line = dwarf_getsrc_die(dwarf_diecu(entry, &unit, nullptr, nullptr), start);
     if (dwarf_lineno(line, &number) == 0) {
-        function->file = describe_file(describer, &unit, dwarf_linesrc(line, NULL, NULL));
+        function->file = describe_file(describer, &unit, dwarf_linesrc(line, nullptr, nullptr));
         function->line = number;
     }
 }
@@ -198,7 +198,7 @@ uint32_t describe_function(struct describer *describer, Dwarf_Die *entry, const 
 {
     Dwarf_Die origin = follow(*entry, DW_AT_abstract_origin);
     uint32_t number;
-    if (keymap_add(&describer->function_keys, (struct key){(uintptr_t)origin.addr, symbol != NULL, 0},
+    if (keymap_add(&describer->function_keys, (struct key){(uintptr_t)origin.addr, symbol != nullptr, 0},
                    &number))
         APPEND(describer->functions, describer->function_count,
                add_function(describer, entry, &origin, symbol));

@@ -14,13 +14,13 @@ struct describer {
     uint32_t *functions;
 };
 
-/* A file of the unit's line table as a clean path, absolute if the unit allows. NULL gives "". */
+/* A file of the unit's line table as a clean path, absolute if the unit allows. nullptr gives "". */
 const char *describe_file(struct describer *describer, Dwarf_Die *unit, const char *file);
 
-/* The file that an attribute such as DW_AT_call_file refers to. NULL gives "". */
+/* The file that an attribute such as DW_AT_call_file refers to. nullptr gives "". */
 const char *describe_file_attribute(struct describer *describer, Dwarf_Attribute *attribute);
 
-/* The builder's row for a subprogram, which `symbol` covers, or for an inlined copy (symbol NULL). */
+/* The builder's row for a subprogram, which `symbol` covers, or for an inlined copy (symbol nullptr). */
 uint32_t describe_function(struct describer *describer, Dwarf_Die *entry, const struct symbol *symbol);
 
 /* The compiler of the entry's unit, with its options if it recorded them; or "". */

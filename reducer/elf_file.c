@@ -37,7 +37,7 @@ bool elf_file_open(struct elf_file *file, const char *path)
     if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
         return adopt(file, (struct elf_file){.fd = fd});
     return adopt(file,
-                 (struct elf_file){.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL),
+                 (struct elf_file){.elf = elf_begin(fd, ELF_C_READ_MMAP, nullptr),
                                    .fd = fd,
                                    .path = memory_format("%s", path),
                                    .size = status.st_size,
@@ -67,20 +67,20 @@ void elf_file_close(struct elf_file *file)
     free(file->path);
     if (file->fd >= 0)
         close(file->fd);
-    *file = (struct elf_file){0};
+    *file = (struct elf_file){};
 }
 
 Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header)
 {
     size_t names;
     if (elf_getshdrstrndx(elf, &names) < 0)
-        return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *found = gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
+        return nullptr;
+    for (Elf_Scn *section = nullptr; (section = elf_nextscn(elf, section));) {
+        const char *found = gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : nullptr;
         if (found && header->sh_type != SHT_NOBITS && strcmp(found, name) == 0)
             return section;
     }
-    return NULL;
+    return nullptr;
 }
 
 Elf_Scn *elf_next_section_of_type(Elf *elf, Elf_Scn *previous, GElf_Word type, GElf_Shdr *header)
@@ -88,7 +88,7 @@ Elf_Scn *elf_next_section_of_type(Elf *elf, Elf_Scn *previous, GElf_Word type, G
     for (Elf_Scn *section = previous; (section = elf_nextscn(elf, section));)
         if (gelf_getshdr(section, header) && header->sh_type == type)
             return section;
-    return NULL;
+    return nullptr;
 }
 
 bool elf_has_dwarf(Elf *elf)

@@ -10,8 +10,8 @@
 struct elf_file {
     Elf *elf;
     int fd;      /* -1 for an image in memory */
-    void *image; /* or NULL */
-    char *path;  /* or NULL */
+    void *image; /* or nullptr */
+    char *path;  /* or nullptr */
     uint64_t size, mtime;
     char build_id[BUILD_ID_TEXT_SIZE];
 };
@@ -26,7 +26,7 @@ bool elf_file_open_image(struct elf_file *file, void *image, size_t size);
 bool elf_file_open_vdso(struct elf_file *file);
 void elf_file_close(struct elf_file *file);
 
-/* These pass over sections with no contents, and take a NULL `elf` for an empty one. */
+/* These pass over sections with no contents, and take a nullptr `elf` for an empty one. */
 Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
 Elf_Scn *elf_next_section_of_type(Elf *elf, Elf_Scn *previous, GElf_Word type, GElf_Shdr *header);
 

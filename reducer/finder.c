@@ -70,10 +70,10 @@ static bool is_the_build(const struct elf_file *file, const struct profile_modul
     return module->file_size && file->size == module->file_size && file->mtime == module->file_mtime;
 }
 
-/* The name of the debug file that the binary asks for, or NULL. */
+/* The name of the debug file that the binary asks for, or nullptr. */
 static const char *debug_link(const struct lookup *lookup, GElf_Word *checksum)
 {
-    return lookup->binary.elf ? dwelf_elf_gnu_debuglink(lookup->binary.elf, checksum) : NULL;
+    return lookup->binary.elf ? dwelf_elf_gnu_debuglink(lookup->binary.elf, checksum) : nullptr;
 }
 
 /* With no build id, the binary's link to its debug file holds a checksum. */
@@ -102,11 +102,11 @@ static void keep(struct lookup *lookup, struct elf_file *file)
 {
     GElf_Shdr header;
     bool is_debug_file = !elf_section_named(file->elf, ".text", &header) &&
-                         elf_next_section_of_type(file->elf, NULL, SHT_SYMTAB, &header);
+                         elf_next_section_of_type(file->elf, nullptr, SHT_SYMTAB, &header);
     if (!lookup->binary.elf && !is_debug_file) {
         lookup->binary = *file;
-    } else if (!has_dwarf(lookup) &&
-               (elf_has_dwarf(file->elf) || elf_next_section_of_type(file->elf, NULL, SHT_SYMTAB, &header))) {
+    } else if (!has_dwarf(lookup) && (elf_has_dwarf(file->elf) ||
+                                      elf_next_section_of_type(file->elf, nullptr, SHT_SYMTAB, &header))) {
         elf_file_close(&lookup->debug);
         lookup->debug = *file;
     } else {
@@ -134,7 +134,7 @@ static enum verdict try_file(struct lookup *lookup, const char *path)
     return ACCEPTED;
 }
 
-/* Frees the path, which may be NULL. */
+/* Frees the path, which may be nullptr. */
 static void try_if_needed(struct lookup *lookup, char *path)
 {
     if (path && !is_complete(lookup) && try_file(lookup, path) == OTHER_BUILD)
@@ -189,7 +189,7 @@ static char *system_debug_file(const char *build_id)
 {
     return strlen(build_id) > 2
                ? memory_format(SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", build_id, build_id + 2)
-               : NULL;
+               : nullptr;
 }
 
 /* The places in which gdb looks. */
@@ -226,7 +226,7 @@ static void try_debuginfod(struct lookup *lookup)
         try_if_needed(lookup, download(lookup, debuginfod_binary, build_id));
 }
 
-/* Frees the path, which may be NULL. */
+/* Frees the path, which may be nullptr. */
 static void try_supplement(struct lookup *lookup, char *path, const char *build_id)
 {
     if (path && !lookup->supplement.elf && elf_file_open(&lookup->supplement, path) &&
@@ -240,14 +240,14 @@ static void try_supplement(struct lookup *lookup, char *path, const char *build_
 static bool find_supplement(const struct finder *finder, struct lookup *lookup, const struct elf_file *file)
 {
     GElf_Shdr header;
-    Elf_Data *link = elf_rawdata(elf_section_named(file->elf, ".gnu_debugaltlink", &header), NULL);
-    const char *name = link ? link->d_buf : NULL, *end = name ? memchr(name, '\0', link->d_size) : NULL;
+    Elf_Data *link = elf_rawdata(elf_section_named(file->elf, ".gnu_debugaltlink", &header), nullptr);
+    const char *name = link ? link->d_buf : nullptr, *end = name ? memchr(name, '\0', link->d_size) : nullptr;
     if (!end)
         return true;
     char build_id[BUILD_ID_TEXT_SIZE];
     build_id_format(build_id, (const uint8_t *)end + 1, link->d_size - (end + 1 - name));
 
-    char *real = *name != '/' && file->path ? realpath(file->path, NULL) : NULL;
+    char *real = *name != '/' && file->path ? realpath(file->path, nullptr) : nullptr;
     try_supplement(lookup, memory_format("%.*s%s", real ? (int)(basename(real) - real) : 0, real ?: "", name),
                    build_id);
     free(real);

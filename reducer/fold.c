@@ -21,7 +21,7 @@ struct batch {
     int end; /* in the listing */
     size_t count;
     struct read_file {
-        struct raw *raw; /* or NULL */
+        struct raw *raw; /* or nullptr */
         struct error damage;
     } files[BATCH_FILES];
 };
@@ -83,7 +83,7 @@ static void *read_batch(void *argument)
         file->raw = raw_read(batch->spool_fd, name, &file->damage);
         records += file->raw ? file->raw->context_count + file->raw->value_count : 0;
     }
-    return NULL;
+    return nullptr;
 }
 
 static int fold_batch(struct fold *fold, struct batch *batch, struct error *error)
@@ -110,7 +110,7 @@ static int fold_spool(struct fold *fold, int spool_fd, struct error *error)
     read_batch(&batches[0]);
     tell_progress(fold->options, "folding raw files", 0, listing.count);
     for (int turn = 0; batches[turn].count; turn = !turn) {
-        struct background reader = {0};
+        struct background reader = {};
         batches[!turn].end = batches[turn].end;
         if (status == 0 && batches[turn].end < listing.count)
             background_start(&reader, read_batch, &batches[!turn]);

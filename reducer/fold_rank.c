@@ -145,7 +145,7 @@ static void fold_tracks(struct profile_details *details, const struct raw *raw, 
         shift = MAX(shift, raw->tracks[i].shift);
     while (raw_bin_at(raw->end, raw->start, shift) >= RAW_BINS)
         shift++;
-    details->bins = memory_resize(NULL, raw->track_count * RAW_BINS, sizeof *details->bins);
+    details->bins = memory_resize(nullptr, raw->track_count * RAW_BINS, sizeof *details->bins);
     for (const struct raw_track *track = raw->tracks; track < raw->tracks + raw->track_count; track++) {
         uint32_t module =
             track->module < raw->module_count
@@ -192,7 +192,7 @@ static void describe_cpus(struct profile_rank *rank, const struct raw *raw, stru
 
 void fold_rank(struct folded_rank *folded, const struct raw *raw, struct builder *builder)
 {
-    *folded = (struct folded_rank){0};
+    *folded = (struct folded_rank){};
     folded->rank = (struct profile_rank){
         .rank = raw->task.rank,
         .rate = raw->rate,

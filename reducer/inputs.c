@@ -6,15 +6,15 @@
 struct profile *input_read(struct input *input, struct error *error)
 {
     if (stat(input->path, &input->seen) < 0) {
-        input->seen = (struct stat){0};
+        input->seen = (struct stat){};
         error_errno(error, "cannot open %s", input->path);
-        return NULL;
+        return nullptr;
     }
     struct profile *profile = profile_load(input->path, LOAD_ALL & ~TABLE_BIT(TABLE_CONTEXTS), error);
     if (profile && profile_check_rewritable(profile, error) == 0)
         return profile;
     profile_close(profile);
-    return NULL;
+    return nullptr;
 }
 
 bool input_changed(const struct input *input)
@@ -31,7 +31,7 @@ static void close_input(struct open_input *open)
     if (open->profile)
         translation_end(&open->translation);
     profile_close(open->profile);
-    *open = (struct open_input){0};
+    *open = (struct open_input){};
 }
 
 static struct open_input *place_of(struct inputs *inputs, const struct input *input)

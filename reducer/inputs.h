@@ -11,7 +11,7 @@
 struct input {
     const char *path;
     struct stat seen; /* when it was first read */
-    char *fault;      /* why it is left out, or NULL */
+    char *fault;      /* why it is left out, or nullptr */
     size_t ranks_left;
 };
 
@@ -20,7 +20,7 @@ struct inputs {
     size_t count;
     struct open_input {
         struct input *input;
-        struct profile *profile; /* NULL in a free place */
+        struct profile *profile; /* nullptr in a free place */
         struct translation translation;
         uint64_t last_use;
     } open[OPEN_INPUTS];

@@ -11,7 +11,7 @@ struct lookup_address {
 
     uint64_t function_start; /* by the unwind tables, or else the address itself */
     struct symbol {
-        const char *name; /* as in the file, or NULL */
+        const char *name; /* as in the file, or nullptr */
         uint64_t start;
         bool exported;
     } symbol;
@@ -29,7 +29,7 @@ struct lookup {
     /* Any may be closed. All are of the build that ran. */
     struct elf_file binary, debug;
     struct elf_file supplement; /* the DWARF that dwz moved out, to share it among a package's files */
-    Elf *with_dwarf;            /* the binary or the debug file; NULL if neither has any that is whole */
+    Elf *with_dwarf;            /* the binary or the debug file; nullptr if neither has any that is whole */
     bool is_fortran;            /* it links a Fortran runtime */
 
     char **warnings;

@@ -23,7 +23,7 @@ struct merge {
     const char *output;
     enum name_scope scope;
     struct inputs inputs;
-    const struct input *replaced; /* the input that is also the output, or NULL */
+    const struct input *replaced; /* the input that is also the output, or nullptr */
     int changes;
     struct reducer_outcome outcome;
 };
@@ -100,7 +100,7 @@ static int gather(struct merge *merge, struct attempt *attempt, struct builder *
         struct input *input = &merge->inputs.list[i];
         tell_progress(merge->options, "reading call paths", i, merge->inputs.count);
         input->ranks_left = 0;
-        struct profile *profile = input->fault ? NULL : input_read(input, error);
+        struct profile *profile = input->fault ? nullptr : input_read(input, error);
         if (profile) {
             drop_old_faults(&merge->inputs, profile);
             gather_profile(attempt, united, profile, i);
@@ -117,7 +117,7 @@ static int gather(struct merge *merge, struct attempt *attempt, struct builder *
 
 static int build_model(struct merge *merge, struct attempt *attempt, struct error *error)
 {
-    struct builder united = {0};
+    struct builder united = {};
     int status = gather(merge, attempt, &united, error);
     if (status == 0) {
         names_resolve(&united, merge->scope, merge->options);
@@ -205,7 +205,7 @@ static int run_merge(struct merge *merge, const char *const *paths, size_t count
     }
     enum result result = START_OVER;
     while (result == START_OVER) {
-        struct attempt attempt = {0};
+        struct attempt attempt = {};
         result = build_model(merge, &attempt, error) < 0 ? FAILED : write_output(merge, &attempt, error);
         builder_free(&attempt.builder);
         source_free(&attempt.sources);
@@ -231,7 +231,7 @@ int reducer_merge(const char *const *inputs, size_t input_count, const char *out
 int reducer_resolve(const char *path, const struct reducer_options *options, struct error *error)
 {
     /* Through a link, it is the file that is to be replaced. */
-    char *file = realpath(path, NULL);
+    char *file = realpath(path, nullptr);
     if (!file)
         return error_errno(error, "cannot open %s", path);
     struct merge merge = {.options = options, .output = file, .scope = NAME_ALL};

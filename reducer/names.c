@@ -44,7 +44,7 @@ static int compare_addresses(const void *a, const void *b)
 
 static void name_the_rest(struct lookup *lookup)
 {
-    const struct lookup_address *previous = NULL;
+    const struct lookup_address *previous = nullptr;
     EACH_ADDRESS_IN (at, lookup, 0, UINT64_MAX) {
         if (at->site != PROFILE_NONE)
             continue;
@@ -147,7 +147,7 @@ void names_resolve(struct builder *builder, enum name_scope scope, const struct 
     elf_version(EV_CURRENT);
     struct batch batch = {scope, finder_new(options), prepare_lookups(builder, scope)};
     parallel_for(count, options->debuginfod ? 1 : PARALLEL_LIMIT, run_lookup, &batch);
-    struct text_pool told = {0};
+    struct text_pool told = {};
     for (size_t i = 0; i < count; i++) {
         if (batch.lookups[i].count)
             adopt_names(builder, i, &batch.lookups[i]);

@@ -17,7 +17,7 @@ static void *run_loop(void *argument)
     struct loop *loop = argument;
     for (size_t index; (index = loop->next++) < loop->count;)
         loop->work(loop->argument, index);
-    return NULL;
+    return nullptr;
 }
 
 void parallel_for(size_t count, int most_threads, void (*work)(void *argument, size_t index), void *argument)
@@ -28,9 +28,9 @@ void parallel_for(size_t count, int most_threads, void (*work)(void *argument, s
     size_t wanted = MIN(count, (size_t)MIN(most_threads, PARALLEL_LIMIT)), started = 0;
     if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
         wanted = MIN(wanted, (size_t)CPU_COUNT(&cpus));
-    while (started + 1 < wanted && pthread_create(&threads[started], NULL, run_loop, &loop) == 0)
+    while (started + 1 < wanted && pthread_create(&threads[started], nullptr, run_loop, &loop) == 0)
         started++;
     run_loop(&loop);
     while (started)
-        pthread_join(threads[--started], NULL);
+        pthread_join(threads[--started], nullptr);
 }

@@ -60,13 +60,13 @@ static const char *symbol_of_relocation(Elf *elf, GElf_Word table_index, const G
     GElf_Shdr header;
     GElf_Sym symbol;
     Elf_Scn *section = elf_getscn(elf, table_index);
-    Elf_Data *table = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
+    Elf_Data *table = gelf_getshdr(section, &header) ? elf_getdata(section, nullptr) : nullptr;
     int wanted = (int)GELF_R_SYM(relocation->r_info);
     for (int i = wanted; gelf_getsym(table, i, &symbol); i++)
         if (wanted || (GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC &&
                        symbol.st_value == (uint64_t)relocation->r_addend))
             return elf_strptr(elf, header.sh_link, symbol.st_name);
-    return NULL;
+    return nullptr;
 }
 
 /* Backwards, since the stubs' relocations come last, after all those of data. */
@@ -77,13 +77,14 @@ static const char *symbol_of_slot(Elf *elf, uint64_t slot)
         GElf_Shdr header;
         GElf_Rela relocation;
         Elf_Scn *section = elf_getscn(elf, index);
-        Elf_Data *table =
-            gelf_getshdr(section, &header) && header.sh_type == SHT_RELA ? elf_getdata(section, NULL) : NULL;
+        Elf_Data *table = gelf_getshdr(section, &header) && header.sh_type == SHT_RELA
+                              ? elf_getdata(section, nullptr)
+                              : nullptr;
         for (int i = 0; gelf_getrela(table, i, &relocation); i++)
             if (relocation.r_offset == slot)
                 return symbol_of_relocation(elf, header.sh_link, &relocation);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void name_stub(struct lookup *lookup, struct lookup_address *at, const char *target)
@@ -106,14 +107,14 @@ void plt_name_stubs(struct lookup *lookup)
         return;
     for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
         GElf_Shdr header;
-        Elf_Data *code = elf_rawdata(elf_section_named(elf, sections[i], &header), NULL);
+        Elf_Data *code = elf_rawdata(elf_section_named(elf, sections[i], &header), nullptr);
         if (!code)
             continue;
         struct stubs stubs = {code->d_buf, header.sh_addr, code->d_size, header.sh_entsize ?: header.sh_addralign ?: 16};
         EACH_ADDRESS_IN (at, lookup, stubs.address, stubs.address + stubs.size) {
             uint64_t slot = (file.e_machine == EM_X86_64 ? x86_64_slot
                                                          : aarch64_slot)(&stubs, at->address - stubs.address);
-            const char *target = slot ? symbol_of_slot(elf, slot) : NULL;
+            const char *target = slot ? symbol_of_slot(elf, slot) : nullptr;
             if (target && *target)
                 name_stub(lookup, at, target);
         }

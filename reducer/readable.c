@@ -42,7 +42,7 @@ static char *qualify(const char *module, const char *separator, const char *proc
     return memory_format("%.*s::%.*s", (int)(separator - module), module, (int)procedure_length, procedure);
 }
 
-/* Returns NULL for what is not Fortran. */
+/* Returns nullptr for what is not Fortran. */
 static char *demangle_fortran(const char *name, bool in_fortran)
 {
     const char *mark = strstr(name, "_MOD_");
@@ -57,10 +57,10 @@ static char *demangle_fortran(const char *name, bool in_fortran)
     if (strcmp(name, "MAIN__") == 0)
         return memory_format("MAIN");
     if (!islower((unsigned char)*name) || name[length - 1] != '_' || strspn(name, LOWER_CASE) != length)
-        return NULL;
+        return nullptr;
     if ((mark = strstr(name, "_mp_")) && mark + 5 < name + length) /* Intel */
         return qualify(name, mark, mark + 4, strlen(mark + 4) - 1);
-    return in_fortran ? memory_format("%.*s", (int)length - 1, name) : NULL;
+    return in_fortran ? memory_format("%.*s", (int)length - 1, name) : nullptr;
 }
 
 void readable_shorten(char *name)
@@ -75,7 +75,7 @@ void readable_shorten(char *name)
 char *readable_name(const char *symbol, bool in_fortran)
 {
     char *base = memory_check(strndup(symbol, strcspn(symbol, "@")));
-    char *outlined = strstr(base, OUTLINED_MARK), *stop = *base ? strchr(base + 1, '.') : NULL;
+    char *outlined = strstr(base, OUTLINED_MARK), *stop = *base ? strchr(base + 1, '.') : nullptr;
     while (stop && !is_clone_suffix(stop))
         stop = strchr(stop + 1, '.');
     const char *region = outlined ? symbol + (outlined - base) : "";

@@ -1,8 +1,6 @@
 /* Symbols as their authors wrote them. */
 #pragma once
 
-#include <stdbool.h>
-
 /* Longer names are cut, and end in a checksum that keeps them apart. */
 #define NAME_LIMIT 1024
 

@@ -5,7 +5,7 @@
 
 #include "database/profile.h"
 
-/* What the job layer knows. Any text may be NULL and any number 0 for unknown, and all is copied.
+/* What the job layer knows. Any text may be nullptr and any number 0 for unknown, and all is copied.
  * Where profiles disagree about the job or a node, each fact comes from the latest `recorded` that
  * knows it; a `recorded` of 0 means now. */
 struct reducer_facts {
@@ -24,15 +24,15 @@ struct reducer_facts {
 };
 
 struct reducer_options {
-    const struct reducer_facts *facts; /* or NULL */
+    const struct reducer_facts *facts; /* or nullptr */
     bool keep_source;                  /* merge and resolve: keep the source around hot lines */
 
-    /* Where else to look, in NULL-terminated lists; or NULL. */
+    /* Where else to look, in nullptr-terminated lists; or nullptr. */
     const char *const *search_dirs; /* for binaries and debug files */
     const char *const *source_dirs;
     bool debuginfod; /* ask the servers in DEBUGINFOD_URLS; never in an epilogue */
 
-    /* Either may be NULL. `warn` hears of each input that was left out and each file refused. */
+    /* Either may be nullptr. `warn` hears of each input that was left out and each file refused. */
     void (*warn)(void *listener, const char *message);
     void (*progress)(void *listener, const char *stage, size_t done, size_t total);
     void *listener;
@@ -46,7 +46,7 @@ struct reducer_outcome {
 /* Turns the raw files in the folder `spool_fd`, which may be in use, into the part `output`. They
  * were measured on the node `host`. With no raw files the part still says that the node reported.
  * A damaged file costs that file only, and leaves a note. Binaries that are not on a network file
- * system are named here, since no other node may see them. `outcome` may be NULL. */
+ * system are named here, since no other node may see them. `outcome` may be nullptr. */
 int reducer_fold(int spool_fd, const char *host, const char *output, const struct reducer_options *options,
                  struct reducer_outcome *outcome, struct error *error);
 

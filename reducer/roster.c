@@ -148,7 +148,7 @@ void roster_settle(struct roster *roster, struct profile *profile)
     settle_nodes(roster, profile);
     steps_settle(roster, profile);
     free(roster->entries);
-    roster->entries = NULL;
+    roster->entries = nullptr;
 }
 
 void roster_free(struct roster *roster)

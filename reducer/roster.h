@@ -23,7 +23,7 @@ struct roster {
     uint32_t *origins; /* once settled: for each of the profile's ranks, who supplied it */
 };
 
-/* `facts` may be NULL. */
+/* `facts` may be nullptr. */
 void roster_add_facts(struct roster *roster, const struct reducer_facts *facts);
 void roster_add_profile(struct roster *roster, const struct profile *profile, uint32_t origin);
 void roster_add_note(struct roster *roster, const char *node, const char *text);

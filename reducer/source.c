@@ -115,7 +115,7 @@ static void add_file(struct source_lines *sources, const struct profile *profile
                      size_t count, const struct reducer_options *options)
 {
     const char *path = profile->sites[*sites].file;
-    struct source_file file = {0};
+    struct source_file file = {};
     struct error refusal;
     int found = source_file_find(&file, profile, path, options, &refusal);
     bool agree, holds = holds_lines(sources, pool_text(&sources->texts, path), &file, &agree);
@@ -144,7 +144,7 @@ void source_settle(struct source_lines *sources, struct profile *profile)
     schema_sort(TABLE_SOURCES, sources->lines, sources->count);
     profile->sources = sources->lines;
     profile->source_count = sources->count;
-    sources->lines = NULL;
+    sources->lines = nullptr;
 }
 
 void source_free(struct source_lines *sources)

@@ -20,7 +20,7 @@ void source_file_free(struct source_file *file)
     for (size_t i = 0; i < file->count; i++)
         free(file->lines[i]);
     free(file->lines);
-    *file = (struct source_file){0};
+    *file = (struct source_file){};
 }
 
 static bool read_lines(struct source_file *file, const char *path, uint64_t *modified)
@@ -28,11 +28,11 @@ static bool read_lines(struct source_file *file, const char *path, uint64_t *mod
     struct stat status;
     FILE *stream = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= FILE_SIZE_LIMIT
                        ? fopen(path, "re")
-                       : NULL;
+                       : nullptr;
     if (!stream)
         return false;
     *modified = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
-    char *line = NULL;
+    char *line = nullptr;
     for (size_t capacity = 0; getline(&line, &capacity, stream) > 0;) {
         const char *text = line;
         if (!file->count && strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
@@ -139,10 +139,10 @@ static bool fits(const struct source_file *file, const struct profile *profile, 
     return moved <= in_place;
 }
 
-/* The oldest binary with code from the file, or NULL. */
+/* The oldest binary with code from the file, or nullptr. */
 static const struct profile_module *built_into(const struct profile *profile, const char *path)
 {
-    const struct profile_module *oldest = NULL;
+    const struct profile_module *oldest = nullptr;
     for (size_t i = 0; i < profile->site_count; i++) {
         uint32_t row = profile->functions[profile->sites[i].function].module;
         if (profile->sites[i].file != path || row == PROFILE_NONE)
@@ -173,7 +173,7 @@ static bool find_on_servers(struct source_file *file, const struct profile *prof
     const struct profile_module *module = built_into(profile, path);
     struct error ignored;
     uint64_t modified;
-    char *copy = module && *module->build_id ? debuginfod_source(module->build_id, path, &ignored) : NULL;
+    char *copy = module && *module->build_id ? debuginfod_source(module->build_id, path, &ignored) : nullptr;
     bool found = copy && read_lines(file, copy, &modified) && fits(file, profile, path, true);
     if (!found)
         source_file_free(file);

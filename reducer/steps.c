@@ -57,8 +57,8 @@ static void count_rank(struct profile_step *step, const struct profile_rank *ran
 /* Leaves one entry for each rank, whose step is the number of a draft. */
 static struct drafts drop_older_records(struct roster *roster)
 {
-    struct drafts drafts = {.list = memory_grow(NULL, 0, sizeof *drafts.list)};
-    struct keymap numbers = {0};
+    struct drafts drafts = {.list = memory_grow(nullptr, 0, sizeof *drafts.list)};
+    struct keymap numbers = {};
     for (size_t i = 0; i < roster->step_count; i++)
         if (roster->steps[i].size)
             draft_of(&drafts, &numbers, roster, i, 0);
@@ -113,7 +113,7 @@ static void place_ranks(struct roster *roster, struct drafts *drafts, struct pro
 
 static void sum_up(struct profile_step *step, const struct profile_rank *ranks)
 {
-    struct keymap programs = {0};
+    struct keymap programs = {};
     unsigned __int128 total = 0, *times = NEW(unsigned __int128, step->rank_count), most = 0;
     step->program = "";
     for (const struct profile_rank *rank = ranks; rank < ranks + step->rank_count; rank++) {

@@ -38,7 +38,7 @@ static bool is_function(const GElf_Sym *entry)
 static void scan_table(struct lookup *lookup, Elf *elf, GElf_Word type)
 {
     GElf_Shdr header;
-    Elf_Data *table = elf_getdata(elf_next_section_of_type(elf, NULL, type, &header), NULL);
+    Elf_Data *table = elf_getdata(elf_next_section_of_type(elf, nullptr, type, &header), nullptr);
     const struct lookup_address *end = lookup->addresses + lookup->count;
     GElf_Sym entry;
     for (int i = 0; gelf_getsym(table, i, &entry); i++) {
@@ -58,11 +58,11 @@ static bool links_fortran_runtime(Elf *elf)
 {
     static const char *const runtimes[] = {"libgfortran", "libifcore", "libflang", "libnvf"};
     GElf_Shdr header;
-    Elf_Data *dynamic = elf_getdata(elf_next_section_of_type(elf, NULL, SHT_DYNAMIC, &header), NULL);
+    Elf_Data *dynamic = elf_getdata(elf_next_section_of_type(elf, nullptr, SHT_DYNAMIC, &header), nullptr);
     GElf_Dyn entry;
     for (int i = 0; gelf_getdyn(dynamic, i, &entry); i++) {
         const char *library =
-            entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+            entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : nullptr;
         for (size_t j = 0; library && j < ARRAY_SIZE(runtimes); j++)
             if (strncmp(library, runtimes[j], strlen(runtimes[j])) == 0)
                 return true;

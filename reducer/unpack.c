@@ -38,8 +38,8 @@ static bool find_content(struct content *content, Elf *elf, const char *name)
 {
     GElf_Shdr header;
     Elf64_Chdr packing;
-    Elf_Data *data = elf_rawdata(elf_section_named(elf, name, &header), NULL);
-    *content = data ? (struct content){data->d_buf, data->d_size, data->d_size, false} : (struct content){0};
+    Elf_Data *data = elf_rawdata(elf_section_named(elf, name, &header), nullptr);
+    *content = data ? (struct content){data->d_buf, data->d_size, data->d_size, false} : (struct content){};
     if (!data || !(header.sh_flags & SHF_COMPRESSED))
         return true;
     if (data->d_size < sizeof packing)
@@ -60,7 +60,7 @@ static bool fill_image(struct image *image, const struct content *contents)
         char *to = (char *)image + offset;
         if (content->packed)
             whole = libdeflate_zlib_decompress(decompressor, content->bytes, content->size, to,
-                                               content->unpacked_size, NULL) == LIBDEFLATE_SUCCESS;
+                                               content->unpacked_size, nullptr) == LIBDEFLATE_SUCCESS;
         else if (content->size)
             memcpy(to, content->bytes, content->size);
         image->sections[i] = (Elf64_Shdr){i * NAME_SIZE, content->size ? SHT_PROGBITS : SHT_NOBITS,
@@ -95,7 +95,7 @@ bool unpack_dwarf(struct elf_file *file, Elf *elf)
             return false;
         size += contents[i].unpacked_size;
     }
-    struct image *image = contents[FIRST_DWARF_SECTION].packed ? malloc(size) : NULL;
+    struct image *image = contents[FIRST_DWARF_SECTION].packed ? malloc(size) : nullptr;
     if (!image)
         return false;
     describe_image(image, *header);
@@ -108,13 +108,13 @@ bool unpack_dwarf(struct elf_file *file, Elf *elf)
 bool unpack_symbols(struct elf_file *file, Elf *elf)
 {
     GElf_Shdr header;
-    Elf_Data *data = elf_rawdata(elf_section_named(elf, ".gnu_debugdata", &header), NULL);
+    Elf_Data *data = elf_rawdata(elf_section_named(elf, ".gnu_debugdata", &header), nullptr);
     lzma_stream stream = LZMA_STREAM_INIT;
     if (!data || lzma_stream_decoder(&stream, SYMBOLS_LIMIT, 0) != LZMA_OK)
         return false;
     stream.next_in = data->d_buf;
     stream.avail_in = data->d_size;
-    uint8_t *image = NULL;
+    uint8_t *image = nullptr;
     lzma_ret status = LZMA_OK;
     for (size_t capacity = 1 << 16; status == LZMA_OK && capacity <= SYMBOLS_LIMIT; capacity *= 2) {
         image = memory_resize(image, capacity, 1);

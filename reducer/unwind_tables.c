@@ -36,8 +36,8 @@ void unwind_tables_find_starts(struct lookup *lookup)
 {
     GElf_Shdr header;
     Elf *elf = lookup->binary.elf;
-    struct frames frames = {(const unsigned char *)elf_getident(elf, NULL),
-                            elf_rawdata(elf_section_named(elf, ".eh_frame", &header), NULL)};
+    struct frames frames = {(const unsigned char *)elf_getident(elf, nullptr),
+                            elf_rawdata(elf_section_named(elf, ".eh_frame", &header), nullptr)};
     Dwarf_CFI_Entry entry;
     for (Dwarf_Off offset = 0;
          frames.data && dwarf_next_cfi(frames.identity, frames.data, true, offset, &offset, &entry) == 0;) {

@@ -19,7 +19,7 @@ static uint32_t field_at(const struct profile_value *value, size_t offset)
 static void sort_by_byte(struct profile_value *to, const struct profile_value *from, size_t count,
                          size_t offset, int shift)
 {
-    uint32_t starts[257] = {0};
+    uint32_t starts[257] = {};
     for (size_t i = 0; i < count; i++)
         starts[(field_at(&from[i], offset) >> shift & 0xff) + 1]++;
     for (size_t byte = 1; byte < 256; byte++)
@@ -34,7 +34,8 @@ static void radix_sort(struct profile_value *values, size_t count)
     static const size_t keys[] = {offsetof(struct profile_value, point),
                                   offsetof(struct profile_value, thread),
                                   offsetof(struct profile_value, metric)};
-    struct profile_value *scratch = memory_resize(NULL, count, sizeof *values), *from = values, *to = scratch;
+    struct profile_value *scratch = memory_resize(nullptr, count, sizeof *values), *from = values,
+                         *to = scratch;
     for (size_t key = 0; key < ARRAY_SIZE(keys); key++) {
         uint32_t varying = 0;
         for (size_t i = 1; i < count; i++)

@@ -5,7 +5,7 @@
 
 struct report {
     struct profile *profile;
-    struct scope *scope;           /* of the main step; NULL when nothing was measured */
+    struct scope *scope;           /* of the main step; nullptr when nothing was measured */
     const struct summary *summary; /* likewise */
     struct error error;            /* the scope's */
 };

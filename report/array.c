@@ -32,7 +32,7 @@ static const struct column columns[] = {
     {"hotspot", UNIT_TEXT},
     {"finding", UNIT_TEXT},
     {"verdict", UNIT_TEXT},
-    {0},
+    {},
 };
 
 static const struct field layout[] = {
@@ -44,7 +44,7 @@ static const struct field layout[] = {
     {"hotspot", "Hotspot", LOOK_NAME, 1},
     {"finding", "Finding", LOOK_PLAIN, 5},
     {"outlier", "Stands out", LOOK_CODE, 0},
-    {0},
+    {},
 };
 
 /* Differences below `floor` are jitter, however large their ratio. */
@@ -67,15 +67,15 @@ static bool put_element(struct table *table, const struct report_element *elemen
     struct profile *profile = profile_open(element->path, &error);
     if (profile && redacted)
         redact(pool, profile);
-    struct report *report = profile ? report_create(profile, NULL, &error) : NULL;
+    struct report *report = profile ? report_create(profile, nullptr, &error) : nullptr;
     struct report_headline headline = {.elapsed = NAN, .cpu_time = NAN, .max_rss = NAN, .efficiency = NAN};
     if (report)
         report_headline(report, &headline);
     table_text(table, element->name);
     table_text(table, !report ? redacted ? "its profile cannot be read" : kept(pool, error.text)
                       : isnan(headline.elapsed) ? "nothing was measured"
-                                                : NULL);
-    table_text(table, report ? kept(pool, profile->job.ending) : NULL);
+                                                : nullptr);
+    table_text(table, report ? kept(pool, profile->job.ending) : nullptr);
     table_number(table, headline.elapsed);
     table_number(table, headline.cpu_time);
     table_number(table, headline.max_rss);
@@ -91,7 +91,7 @@ static bool put_element(struct table *table, const struct report_element *elemen
     return readable;
 }
 
-/* Returns for each row its stamp, or NULL if it is not to be remembered. */
+/* Returns for each row its stamp, or nullptr if it is not to be remembered. */
 static const char **put_elements(struct table *table, const struct report_array *array,
                                  const struct memo *memo, bool redacted,
                                  void (*progress)(size_t done, size_t total))
@@ -192,7 +192,7 @@ int report_write_array(const struct report_array *array, FILE *out, struct error
     struct pool *pool = pool_create();
     struct table *table = table_create(pool, "elements", columns);
     struct memo memo = memo_open(pool, array);
-    const char **stamps = put_elements(table, array, &memo, false, NULL);
+    const char **stamps = put_elements(table, array, &memo, false, nullptr);
     int status = array->count >= MEMO_ELEMENTS ? memo_save(&memo, table, stamps, error) : 0;
     memo_close(&memo);
     if (status == 0)

@@ -13,7 +13,7 @@ struct memo memo_open(struct pool *pool, const struct report_array *array)
     const struct report_element *first = array->elements;
     size_t folder = (size_t)(text_basename(first->path) - first->path) - strlen(first->name) - 1;
     const char *path = pool_printf(pool, "%.*s" ARRAY_MEMO_NAME, (int)folder, first->path);
-    return (struct memo){path, json_load_file(path, 0, NULL)};
+    return (struct memo){path, json_load_file(path, 0, nullptr)};
 }
 
 void memo_close(struct memo *memo)
@@ -25,14 +25,14 @@ const char *memo_stamp(struct pool *pool, const struct report_element *element)
 {
     struct stat status;
     if (stat(element->path, &status) < 0)
-        return NULL;
+        return nullptr;
     return pool_printf(pool, "%s %jd %jd.%ld " PACKAGE_VERSION, element->name, (intmax_t)status.st_size,
                        (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 bool memo_recall(const struct memo *memo, const char *stamp, struct table *table)
 {
-    const json_t *row = stamp ? json_object_get(memo->rows, stamp) : NULL;
+    const json_t *row = stamp ? json_object_get(memo->rows, stamp) : nullptr;
     if (json_array_size(row) != table->column_count)
         return false;
     for (size_t i = 0; i < table->column_count; i++) {
@@ -40,8 +40,8 @@ bool memo_recall(const struct memo *memo, const char *stamp, struct table *table
         if (table->columns[i].unit != UNIT_TEXT)
             table_number(table, json_is_number(cell) ? json_number_value(cell) : NAN);
         else
-            table_text(table,
-                       json_is_string(cell) ? pool_printf(table->pool, "%s", json_string_value(cell)) : NULL);
+            table_text(table, json_is_string(cell) ? pool_printf(table->pool, "%s", json_string_value(cell))
+                                                   : nullptr);
     }
     return true;
 }
@@ -58,7 +58,7 @@ int memo_save(const struct memo *memo, const struct table *table, const char *co
             union cell cell = table_row(table, row)[i];
             json_t *value = table->columns[i].unit != UNIT_TEXT ? json_real(cell.number)
                             : cell.text ? json_string(text_clean(table->pool, cell.text))
-                                        : NULL;
+                                        : nullptr;
             json_array_append_new(cells, value ? value : json_null());
         }
         json_object_set_new(rows, stamps[row], cells);

@@ -17,12 +17,12 @@ struct memo {
 struct memo memo_open(struct pool *pool, const struct report_array *array);
 void memo_close(struct memo *memo);
 
-/* Tells this element's profile, as it is now, from any other. NULL if it cannot be seen. */
+/* Tells this element's profile, as it is now, from any other. nullptr if it cannot be seen. */
 const char *memo_stamp(struct pool *pool, const struct report_element *element);
 
 /* Adds the row to the table, if the memo has it. */
 bool memo_recall(const struct memo *memo, const char *stamp, struct table *table);
 
-/* Replaces the file by the table's rows, except those whose stamp is NULL. */
+/* Replaces the file by the table's rows, except those whose stamp is nullptr. */
 int memo_save(const struct memo *memo, const struct table *table, const char *const *stamps,
               struct error *error);

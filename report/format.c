@@ -13,5 +13,5 @@ const struct format *format_find(const char *name, struct error *error)
     for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
         names[i] = formats[i]->name;
     int chosen = choose("format", name, names, ARRAY_SIZE(names), error);
-    return chosen < 0 ? NULL : formats[chosen];
+    return chosen < 0 ? nullptr : formats[chosen];
 }

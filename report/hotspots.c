@@ -15,7 +15,7 @@ struct charges {
     uint32_t *context; /* for each hotspot: the heaviest that is charged */
 };
 
-/* One name for a library's inner functions, which mean nothing to the user. NULL for any other. */
+/* One name for a library's inner functions, which mean nothing to the user. nullptr for any other. */
 static const char *alias_of(const struct profile *profile, const struct work *work)
 {
     const struct profile_function *function = function_of(profile, work->charged);
@@ -23,7 +23,8 @@ static const char *alias_of(const struct profile *profile, const struct work *wo
         return "OpenMP waiting";
     /* The entry points of a stripped libgfortran jump away, and leave no frame. */
     bool in_fortran = !strncmp(module_name(profile, function), "libgfortran", strlen("libgfortran"));
-    return work->kind == WORK_IO && in_fortran && function->kind == FUNCTION_UNNAMED ? "Fortran I/O" : NULL;
+    return work->kind == WORK_IO && in_fortran && function->kind == FUNCTION_UNNAMED ? "Fortran I/O"
+                                                                                     : nullptr;
 }
 
 static void charge(struct scope *scope, const struct work *work, struct charges *charges)
@@ -107,7 +108,7 @@ static int measure_spreads(struct scope *scope, struct charges *charges)
         vertex[i] = charges->spot_of[scope->profile->points[i].context];
     for (size_t i = 0; i < charges->count; i++)
         parent[i] = PROFILE_NONE;
-    struct grouping grouping = {charges->count, charges->count, parent, NULL, vertex};
+    struct grouping grouping = {charges->count, charges->count, parent, nullptr, vertex};
     const struct tally *tallies = scope_groups(scope, &grouping);
     for (size_t i = 0; tallies && i < charges->count; i++)
         charges->spots[i].spread = &tallies[i].exclusive;
@@ -120,7 +121,7 @@ static const struct statistic *if_same(const struct scope *scope, const struct h
                                        const struct tally *tally)
 {
     const struct statistic *statistic = spot->is_call ? &tally->inclusive : &tally->exclusive;
-    return fabs(statistic->sum * scope->scale - spot->amount) <= 1e-9 * spot->amount ? statistic : NULL;
+    return fabs(statistic->sum * scope->scale - spot->amount) <= 1e-9 * spot->amount ? statistic : nullptr;
 }
 
 static int find_spreads(struct scope *scope, struct charges *charges, const uint32_t *order)
@@ -153,7 +154,7 @@ struct hotspots *hotspots_of(struct scope *scope, bool hurry)
     const uint32_t *order = order_by_weight(scope->pool, weights, charges.count);
     if ((hurry && scope_pass_is_slow(scope) ? find_spreads(scope, &charges, order)
                                             : measure_spreads(scope, &charges)) < 0)
-        return NULL;
+        return nullptr;
     hotspots->spots = POOL_NEW(scope->pool, struct hotspot, charges.count);
     for (; hotspots->count < charges.count; hotspots->count++)
         hotspots->spots[hotspots->count] = charges.spots[order[hotspots->count]];
@@ -165,7 +166,7 @@ const struct hotspot *hotspot_of_kind(const struct hotspots *hotspots, enum work
     for (size_t i = 0; i < hotspots->count; i++)
         if (hotspots->spots[i].kind == kind)
             return &hotspots->spots[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *hotspot_label(struct pool *pool, const struct hotspot *spot, size_t width)
@@ -183,7 +184,7 @@ static const struct tally *ready_made_useful(struct scope *scope, const struct w
     const struct profile *profile = scope->profile;
     const struct tally *all = scope_functions(scope);
     if (!all)
-        return NULL;
+        return nullptr;
     double *waiting = POOL_NEW(scope->pool, double, profile->function_count);
     for (size_t i = 0; i < profile->context_count; i++)
         waiting[profile->contexts[i].function] += work_is_waiting(work[i].kind) ? scope->exclusive[i] : 0;

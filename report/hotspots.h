@@ -10,11 +10,11 @@ struct hotspot {
     enum work_kind kind;
     uint32_t function;
     const char *name;   /* the function's, as it is called; or "OpenMP waiting" */
-    const char *caller; /* of a library call, or of code with no name; otherwise NULL */
+    const char *caller; /* of a library call, or of code with no name; otherwise nullptr */
     const char *file;   /* the hottest line, or that of the call */
     uint32_t line;
     double amount;                  /* scaled */
-    const struct statistic *spread; /* NULL when it would take too long to find */
+    const struct statistic *spread; /* nullptr when it would take too long to find */
     uint32_t caller_module;         /* of a library call; otherwise PROFILE_NONE */
     bool is_call;                   /* into a library */
     bool is_direct;                 /* the caller made that call itself */
@@ -30,7 +30,7 @@ struct hotspots {
 /* With `hurry`, a large job's spreads are those that are ready-made. */
 struct hotspots *hotspots_of(struct scope *scope, bool hurry);
 
-/* The heaviest of a kind, or NULL. */
+/* The heaviest of a kind, or nullptr. */
 const struct hotspot *hotspot_of_kind(const struct hotspots *hotspots, enum work_kind kind);
 
 /* "solve" or "MPI_Wait in solve", each name at most `width` wide. */

@@ -1,6 +1,5 @@
 #include "report/keys.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "common/util.h"

@@ -22,7 +22,7 @@ static uint32_t *group_sites(struct scope *scope, struct lines *lines)
                                              : (struct key){.numbers = {site->function}});
         if (group[i] == lines->count)
             *POOL_APPEND(scope->pool, lines->lines, lines->count) =
-                (struct line){placed ? site->file : "", placed ? site->line : 0, site->function, NULL};
+                (struct line){placed ? site->file : "", placed ? site->line : 0, site->function, nullptr};
     }
     return group;
 }
@@ -31,7 +31,7 @@ static uint32_t *group_sites(struct scope *scope, struct lines *lines)
 struct grouping lines_grouping(struct scope *scope, struct lines *lines)
 {
     const struct profile *profile = scope->profile;
-    *lines = (struct lines){0};
+    *lines = (struct lines){};
     const uint32_t *of_site = group_sites(scope, lines);
     size_t count = profile->context_count + profile->point_count;
     uint32_t *parent = POOL_NEW(scope->pool, uint32_t, count),
@@ -78,14 +78,14 @@ const struct profile_source *source_find(const struct profile *profile, const ch
     struct profile_source wanted = {.file = file, .line = line};
     return profile->source_count
                ? bsearch(&wanted, profile->sources, profile->source_count, sizeof wanted, compare_sources)
-               : NULL;
+               : nullptr;
 }
 
 const char *source_text(struct pool *pool, const struct profile *profile, const char *file, uint32_t line)
 {
     const struct profile_source *source = source_find(profile, file, line);
     if (!source || !strchr(source->text, '\t'))
-        return source ? source->text : NULL;
+        return source ? source->text : nullptr;
     char *text = pool_array(pool, strlen(source->text) + 1, TAB_WIDTH);
     size_t length = 0;
     for (const char *next = source->text; *next; next++)

@@ -21,8 +21,8 @@ int lines_of(struct scope *scope, struct lines *lines);
 /* All lines of the wanted functions, without their tallies, and the grouping whose groups they are. */
 struct grouping lines_grouping(struct scope *scope, struct lines *lines);
 
-/* The text that the profile keeps of a line, or NULL. */
+/* The text that the profile keeps of a line, or nullptr. */
 const struct profile_source *source_find(const struct profile *profile, const char *file, uint32_t line);
 
-/* The same with its tabs expanded, or NULL. */
+/* The same with its tabs expanded, or nullptr. */
 const char *source_text(struct pool *pool, const struct profile *profile, const char *file, uint32_t line);

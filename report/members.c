@@ -40,16 +40,15 @@ int members_visit(struct scope *scope, bool threads, member_visitor *visit, void
     return tally_each(scope->profile, &selection, &grouping, relay_member, &relay, scope->error);
 }
 
-static void store(void *argument, size_t index, uint32_t thread, struct amounts amounts)
+static void store(void *argument, size_t index, uint32_t, struct amounts amounts)
 {
-    (void)thread;
     ((struct amounts *)argument)[index] = amounts;
 }
 
 struct amounts *members_of_ranks(struct scope *scope)
 {
     struct amounts *amounts = POOL_NEW(scope->pool, struct amounts, scope->rank_count);
-    return members_are_filtered(scope) && members_visit(scope, false, store, amounts) < 0 ? NULL : amounts;
+    return members_are_filtered(scope) && members_visit(scope, false, store, amounts) < 0 ? nullptr : amounts;
 }
 
 void members_add_columns(struct table *table, const struct scope *scope)

@@ -15,7 +15,7 @@ bool members_are_filtered(const struct scope *scope);
 typedef void member_visitor(void *argument, size_t index, uint32_t thread, struct amounts amounts);
 int members_visit(struct scope *scope, bool threads, member_visitor *visit, void *argument);
 
-/* One for each of scope.ranks; all zero unless the members are filtered. NULL on failure. */
+/* One for each of scope.ranks; all zero unless the members are filtered. nullptr on failure. */
 struct amounts *members_of_ranks(struct scope *scope);
 
 /* exclusive and inclusive, where the members are filtered */

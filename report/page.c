@@ -23,8 +23,8 @@ struct page page_open(FILE *out)
         page.width = ioctl(fileno(out), TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
     }
     const char *columns = getenv("COLUMNS");
-    if (columns && strtol(columns, NULL, 10) > 0)
-        page.width = strtoul(columns, NULL, 10);
+    if (columns && strtol(columns, nullptr, 10) > 0)
+        page.width = strtoul(columns, nullptr, 10);
     page.width = MIN(MAX(page.width, WIDTH_MIN), WIDTH_MAX);
     return page;
 }
@@ -126,7 +126,7 @@ static bool drop_outer_scopes(char *text)
     bool dropped = false;
     for (char *word = text; *word; word += strspn(word, " ")) {
         size_t length = strcspn(word, " ");
-        char *first = memmem(word, length, "::", 2), *rest = first ? first + 2 : NULL;
+        char *first = memmem(word, length, "::", 2), *rest = first ? first + 2 : nullptr;
         if (rest && memmem(rest, length - (size_t)(rest - word), "::", 2)) {
             memmove(word, rest, strlen(rest) + 1);
             dropped = true;

@@ -1,7 +1,6 @@
 /* Where text for people goes, and how wide and colourful it may be. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 

@@ -28,7 +28,7 @@ static void *must(void *memory)
 static size_t block_size(size_t count, size_t size)
 {
     if (size && count > (SIZE_MAX - sizeof(struct block)) / size)
-        must(NULL);
+        must(nullptr);
     return sizeof(struct block) + count * size;
 }
 
@@ -85,7 +85,7 @@ char *pool_vprintf(struct pool *pool, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, again) + 1;
     va_end(again);
     char *text = pool_array(pool, size, 1);
     vsnprintf(text, size, format, arguments);

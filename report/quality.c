@@ -52,7 +52,7 @@ static const char *say_list(struct pool *pool, const struct name_list *list)
 
 static void add_missing_nodes(struct pool *pool, const struct profile *profile, struct quality *quality)
 {
-    struct name_list missing = {0};
+    struct name_list missing = {};
     for (size_t i = 0; i < profile->node_count; i++)
         if (profile->nodes[i].missing)
             list_name(pool, &missing, profile->nodes[i].name);
@@ -98,15 +98,15 @@ static void add_absent_ranks(struct scope *scope, struct quality *quality)
             step->rank_count == 1 ? "was" : "were");
 }
 
-/* Those that have the trouble, or with none given, that did not finish. NULL for none. */
+/* Those that have the trouble, or with none given, that did not finish. nullptr for none. */
 static const char *say_troubled(struct scope *scope, uint32_t trouble)
 {
-    uint32_t *ranks = NULL;
+    uint32_t *ranks = nullptr;
     size_t count = 0;
     for (size_t i = 0; i < scope->rank_count; i++)
         if (trouble ? scope->ranks[i]->troubles & trouble : !scope->ranks[i]->finished)
             *POOL_APPEND(scope->pool, ranks, count) = scope->ranks[i]->rank;
-    return count ? say_ranks(scope->pool, ranks, count) : NULL;
+    return count ? say_ranks(scope->pool, ranks, count) : nullptr;
 }
 
 static void add_troubles(struct scope *scope, struct quality *quality)
@@ -141,7 +141,7 @@ static double measure_naming(struct scope *scope, struct quality *quality)
         if (function->kind == FUNCTION_UNNAMED && function->module != PROFILE_NONE)
             unnamed[function->module] += scope->exclusive[i];
     }
-    struct name_list stripped = {0};
+    struct name_list stripped = {};
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct profile_module *module = &profile->modules[i];
         if (*module->problem && unnamed[i] > UNNAMED_SHARE * sampled)
@@ -159,7 +159,7 @@ static double measure_naming(struct scope *scope, struct quality *quality)
 static void add_surroundings(struct scope *scope, struct quality *quality)
 {
     const struct profile *profile = scope->profile;
-    struct name_list shared = {0};
+    struct name_list shared = {};
     for (size_t i = 0; i < profile->node_count; i++)
         if (profile->nodes[i].shared)
             list_name(scope->pool, &shared, profile->nodes[i].name);

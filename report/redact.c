@@ -20,7 +20,7 @@ static const char *without_folders(struct pool *pool, const char *text)
 
 static const char *without_user(struct pool *pool, const char *text, const char *user)
 {
-    const char *found = *user ? strstr(text, user) : NULL;
+    const char *found = *user ? strstr(text, user) : nullptr;
     if (!found)
         return text;
     return pool_printf(pool, "%.*s<user>%s", (int)(found - text), text,

@@ -17,18 +17,18 @@ struct report *report_create(struct profile *profile, const struct report_settin
     struct report *report = calloc(1, sizeof *report);
     if (!report) {
         error_errno(error, "cannot make the report");
-        return NULL;
+        return nullptr;
     }
     report->profile = profile;
     if (main_step(profile) == PROFILE_NONE)
         return report;
-    struct query query = {.for_people = true, .settings = settings ? *settings : (struct report_settings){0}};
+    struct query query = {.for_people = true, .settings = settings ? *settings : (struct report_settings){}};
     if ((report->scope = scope_open(profile, &query, &report->error)) &&
         (report->summary = summary_of(report->scope)))
         return report;
     *error = report->error;
     report_free(report);
-    return NULL;
+    return nullptr;
 }
 
 void report_free(struct report *report)
@@ -46,9 +46,8 @@ static void write_summary(const struct report *report, const struct page *page, 
         summary_write_empty(report->profile, page, lines);
 }
 
-int report_write_summary(struct report *report, FILE *out, struct error *error)
+int report_write_summary(struct report *report, FILE *out, struct error *)
 {
-    (void)error;
     struct page page = page_open(out);
     page.width = FILE_WIDTH;
     write_summary(report, &page, REPORT_SUMMARY_LINES);

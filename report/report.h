@@ -1,7 +1,6 @@
 /* The automatic reports of a finished job, and its headline figures. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -22,7 +21,7 @@ struct report_rule {
 };
 
 struct report_settings {
-    /* What to type after `rankprof report` for this job: its results folder or its id. May be NULL. */
+    /* What to type after `rankprof report` for this job: its results folder or its id. May be nullptr. */
     const char *what;
     const struct report_rule *rules;
     size_t rule_count;

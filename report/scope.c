@@ -28,7 +28,7 @@ static const char *without_job_id(const struct profile *profile, const char *ste
                                                                                     : step;
 }
 
-/* NULL on failure. */
+/* nullptr on failure. */
 static const struct profile_step *choose_step(struct scope *scope)
 {
     const struct profile *profile = scope->profile;
@@ -43,12 +43,12 @@ static const struct profile_step *choose_step(struct scope *scope)
                       scope->error);
     }
     if (step < 0)
-        return NULL;
+        return nullptr;
     scope->selection.step = (uint32_t)step;
     if (profile->steps[step].rank_count)
         return &profile->steps[step];
     error_set(scope->error, "nothing was measured in step %s", profile->steps[step].name);
-    return NULL;
+    return nullptr;
 }
 
 static int choose_metric(struct scope *scope)
@@ -194,7 +194,7 @@ struct scope *scope_open(struct profile *profile, const struct query *query, str
         choose_ranks(scope) < 0 || choose_modules(scope) < 0 || choose_functions(scope) < 0 ||
         add_up(scope) < 0) {
         pool_free(pool);
-        return NULL;
+        return nullptr;
     }
     return scope;
 }

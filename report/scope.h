@@ -52,7 +52,7 @@ void scope_close(struct scope *scope);
 /* The step with the most CPU time, or PROFILE_NONE when nothing was measured. */
 uint32_t main_step(const struct profile *profile);
 
-/* Unscaled, as in tally.h, and owned by the scope. NULL on failure. */
+/* Unscaled, as in tally.h, and owned by the scope. nullptr on failure. */
 const struct tally *scope_functions(struct scope *scope);
 const struct tally *scope_contexts(struct scope *scope);
 const struct tally *scope_groups(struct scope *scope, const struct grouping *grouping);

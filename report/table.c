@@ -27,7 +27,7 @@ void table_add_columns(struct table *table, const struct column *columns)
 
 void table_text(struct table *table, const char *text)
 {
-    POOL_APPEND(table->pool, table->cells, table->cell_count)->text = text && *text ? text : NULL;
+    POOL_APPEND(table->pool, table->cells, table->cell_count)->text = text && *text ? text : nullptr;
 }
 
 void table_number(struct table *table, double number)
@@ -70,7 +70,7 @@ int table_find(const struct table *table, const char *column)
 const char *table_text_at(const struct table *table, size_t row, const char *column)
 {
     int index = table_find(table, column);
-    return index < 0 ? NULL : table_row(table, row)[index].text;
+    return index < 0 ? nullptr : table_row(table, row)[index].text;
 }
 
 double table_number_at(const struct table *table, size_t row, const char *column)

@@ -1,14 +1,13 @@
 /* What a view produces and a format writes: rows of typed cells. A tree is a table in depth-first order
  * with a "depth" column. Cells are added left to right, and a full row begins the next:
  *
- *     static const struct column columns[] = {{"host", UNIT_TEXT}, {"cpu_time", UNIT_SECONDS}, {0}};
+ *     static const struct column columns[] = {{"host", UNIT_TEXT}, {"cpu_time", UNIT_SECONDS}, {}};
  *     struct table *table = table_create(pool, "nodes", columns);
  *     table_text(table, "n01");
  *     table_number(table, 1.5);
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "report/page.h"
@@ -20,7 +19,7 @@ struct column {
     enum unit unit;
 };
 
-/* Absent is NULL for text and NAN for numbers. Text is untrusted; the formats make it harmless. */
+/* Absent is nullptr for text and NAN for numbers. Text is untrusted; the formats make it harmless. */
 union cell {
     const char *text;
     double number;
@@ -35,7 +34,7 @@ enum look {
     LOOK_CODE,  /* cut at its end to fit */
 };
 
-/* A column as people see it. An array of these, ending in {0}, lays a table out. */
+/* A column as people see it. An array of these, ending in {}, lays a table out. */
 struct field {
     const char *column, *title;
     enum look look;
@@ -66,7 +65,7 @@ struct table {
     size_t part_count;
 };
 
-/* `columns` ends in {0}, and may be NULL. Columns are added only before cells, except in a record. */
+/* `columns` ends in {}, and may be nullptr. Columns are added only before cells, except in a record. */
 struct table *table_create(struct pool *pool, const char *name, const struct column *columns);
 void table_add_column(struct table *table, const char *name, enum unit unit);
 void table_add_columns(struct table *table, const struct column *columns);

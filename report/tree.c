@@ -30,7 +30,7 @@ const struct tally *tree_tally(struct scope *scope, const struct tree *tree, con
         parent[i] = tree->nodes[i].parent;
     for (size_t i = 0; i < profile->point_count; i++)
         vertex[i] = node_of[profile->points[i].context];
-    return scope_groups(scope, &(struct grouping){tree->count, tree->count, parent, NULL, vertex});
+    return scope_groups(scope, &(struct grouping){tree->count, tree->count, parent, nullptr, vertex});
 }
 
 static const struct tally *tally_of(const struct tree *tree, size_t node)
@@ -97,9 +97,9 @@ static void put_node(struct table *table, const struct scope *scope, const struc
     const struct profile *profile = scope->profile;
     if (node->function == PROFILE_NONE) {
         const char *name = node->module == PROFILE_NONE ? "<no module>" : profile->modules[node->module].name;
-        table_text(table, NULL);
+        table_text(table, nullptr);
         table_text(table, name);
-        table_text(table, NULL);
+        table_text(table, nullptr);
         table_number(table, NAN);
         return;
     }
@@ -116,12 +116,12 @@ struct table *tree_table(struct scope *scope, const struct tree *tree, const boo
                          struct tree_style style)
 {
     static const struct column columns[] = {
-        {"id", UNIT_INDEX}, {"parent", UNIT_INDEX}, {"depth", UNIT_INDEX}, {0}};
+        {"id", UNIT_INDEX}, {"parent", UNIT_INDEX}, {"depth", UNIT_INDEX}, {}};
     struct table *table = table_create(scope->pool, style.name, columns);
     view_add_function_columns(table);
     view_add_tally_columns(table, scope);
     table_add_column(table, "inlined", UNIT_INDEX);
-    const bool *hot = style.mark_hot_path ? tree_hot_path(scope->pool, tree) : NULL;
+    const bool *hot = style.mark_hot_path ? tree_hot_path(scope->pool, tree) : nullptr;
     if (hot)
         table_add_column(table, "hot", UNIT_INDEX);
 

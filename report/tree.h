@@ -10,7 +10,7 @@ struct tree_node {
     uint32_t site;     /* of the call between this node's function and its parent's, or PROFILE_NONE */
     bool inlined;      /* that call was */
     uint32_t tally;    /* its row of tree.tallies */
-    const char *label; /* in place of the function's name, or NULL */
+    const char *label; /* in place of the function's name, or nullptr */
 };
 
 struct tree {
@@ -54,7 +54,7 @@ struct tree_style {
     bool mark_hot_path;
 };
 
-/* The nodes that have `shown` set (all, if it is NULL) and whose parents are shown, depth first with the
+/* The nodes that have `shown` set (all, if it is nullptr) and whose parents are shown, depth first with the
  * heaviest first. */
 struct table *tree_table(struct scope *scope, const struct tree *tree, const bool *shown,
                          struct tree_style style);

@@ -78,7 +78,7 @@ static void climb_one_level(struct climb *climb, enum level level, size_t most, 
     struct pool *pool = pool_create();
     struct tree *tree = climb->tree;
     struct candidates next = propose(climb, pool, level);
-    const uint32_t *order = most != SIZE_MAX ? order_by_weight(pool, next.weights, next.count) : NULL;
+    const uint32_t *order = most != SIZE_MAX ? order_by_weight(pool, next.weights, next.count) : nullptr;
     uint32_t *joined = POOL_NEW(pool, uint32_t, next.count);
     for (size_t i = 0; i < next.count; i++) {
         size_t candidate = order ? order[i] : i;
@@ -131,7 +131,7 @@ static const struct tally *tally_beneath(const struct climb *climb)
 static int tally_tree(const struct climb *climb)
 {
     const struct tally *own = tree_tally(climb->scope, climb->tree, climb->node_of);
-    const struct tally *beneath = own ? tally_beneath(climb) : NULL;
+    const struct tally *beneath = own ? tally_beneath(climb) : nullptr;
     if (!beneath)
         return -1;
     struct tally *tallies = POOL_NEW(climb->scope->pool, struct tally, climb->tree->count);
@@ -147,7 +147,7 @@ static int tally_tree(const struct climb *climb)
 int tree_bottom_up(struct scope *scope, const struct tree_limits *limits, bool by_module, struct tree *tree)
 {
     const struct profile *profile = scope->profile;
-    *tree = (struct tree){0};
+    *tree = (struct tree){};
     struct climb climb = {.scope = scope,
                           .tree = tree,
                           .climbers = POOL_NEW(scope->pool, struct climber, profile->context_count),

@@ -67,12 +67,12 @@ static uint32_t place(struct outline *outline, uint32_t context, bool in_worker)
     if (!work->in_program && work->kind == WORK_COMPUTE && outline->scope->exclusive[context] == 0)
         return above;
     if (own->parent == PROFILE_NONE || outline->work[own->parent].kind != WORK_OPENMP)
-        return join(outline, context, above, NULL);
+        return join(outline, context, above, nullptr);
 
     uint32_t *region = &outline->region[own->function];
     if (in_worker && !outline->work[own->parent].in_program)
-        return *region < SEVERAL ? *region : join(outline, context, PROFILE_NONE, NULL);
-    uint32_t node = join(outline, context, above, NULL);
+        return *region < SEVERAL ? *region : join(outline, context, PROFILE_NONE, nullptr);
+    uint32_t node = join(outline, context, above, nullptr);
     if (!in_worker)
         *region = *region == PROFILE_NONE || *region == node ? node : SEVERAL;
     return node;
@@ -86,7 +86,7 @@ static const struct tally *ready_made_tallies(const struct outline *outline)
     const struct tree *tree = outline->tree;
     const struct tally *contexts = scope_contexts(scope);
     if (!contexts)
-        return NULL;
+        return nullptr;
     struct tally *tallies = POOL_NEW(scope->pool, struct tally, tree->count);
     for (size_t i = 0; i < scope->profile->context_count; i++)
         if (outline->node[i] != PROFILE_NONE)
@@ -99,7 +99,7 @@ static const struct tally *ready_made_tallies(const struct outline *outline)
     }
     for (size_t i = 0; i < scope->profile->context_count; i++) {
         struct statistic *own =
-            outline->node[i] == PROFILE_NONE ? NULL : &tallies[outline->node[i]].inclusive;
+            outline->node[i] == PROFILE_NONE ? nullptr : &tallies[outline->node[i]].inclusive;
         if (own && fabs(own->sum - contexts[i].inclusive.sum) <= 1e-12 * own->sum)
             *own = contexts[i].inclusive;
     }
@@ -109,7 +109,7 @@ static const struct tally *ready_made_tallies(const struct outline *outline)
 int tree_outline(struct scope *scope, struct tree *tree)
 {
     const struct profile *profile = scope->profile;
-    *tree = (struct tree){0};
+    *tree = (struct tree){};
     struct outline outline = {.scope = scope,
                               .tree = tree,
                               .work = work_of_contexts(scope->pool, profile),

@@ -7,9 +7,9 @@ static struct tree_node node_of(const struct profile *profile, uint32_t context,
                                 uint32_t tally)
 {
     const struct profile_context *own = &profile->contexts[context];
-    return (struct tree_node){
-        parent, own->function, profile->functions[own->function].module, own->call_site, own->inlined,
-        tally,  NULL};
+    return (struct tree_node){parent,         own->function, profile->functions[own->function].module,
+                              own->call_site, own->inlined,  tally,
+                              nullptr};
 }
 
 /* Every stack begins in the C library, which tells people nothing: such frames go while they have no amount
@@ -92,7 +92,7 @@ static int filtered_tree(struct scope *scope, struct tree *tree)
 
 int tree_top_down(struct scope *scope, struct tree *tree)
 {
-    *tree = (struct tree){0};
+    *tree = (struct tree){};
     return scope->query.module || scope->query.function ? filtered_tree(scope, tree)
                                                         : whole_tree(scope, tree);
 }

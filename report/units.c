@@ -55,7 +55,7 @@ struct numeral say_count(double count)
 {
     if (fabs(count) >= 1e18)
         return numeral("%.3g", count);
-    struct numeral digits = numeral("%.0f", count), grouped = {{0}};
+    struct numeral digits = numeral("%.0f", count), grouped = {};
     char *next = grouped.text;
     size_t left = strlen(digits.text);
     for (const char *digit = digits.text; *digit; digit++) {

@@ -82,7 +82,7 @@ static void read_threads(const struct profile_details *details, struct rank_usag
     /* Threads and processes that ran one after another add up. */
     usage->outside = fmax(fmax(usage->outside, caller_outside), usage->useful / usage->cores);
 
-    uint32_t width[CPU_LIMIT] = {0}, cpus = 0;
+    uint32_t width[CPU_LIMIT] = {}, cpus = 0;
     usage->heavy_threads = 0;
     for (const struct profile_thread *t = details->threads; t < details->threads + details->thread_count;
          t++) {
@@ -140,7 +140,7 @@ static const struct cpu_mask *mask_of(struct cpu_sets *sets, const char *cpus)
 {
     uint32_t number = keys_number(&sets->texts, (struct key){.text = cpus});
     if (number == sets->count) {
-        struct cpu_mask mask = {{0}};
+        struct cpu_mask mask = {};
         for (uint32_t cpu = 0; *cpus && cpu < CPU_LIMIT; cpu++)
             mask.words[cpu / 64] |= (uint64_t)rankset_contains(cpus, cpu) << cpu % 64;
         *POOL_APPEND(sets->texts.pool, sets->masks, sets->count) = mask;
@@ -151,7 +151,7 @@ static const struct cpu_mask *mask_of(struct cpu_sets *sets, const char *cpus)
 static void measure_node(const struct scope *scope, const struct usage *usage, struct cpu_sets *sets,
                          struct node_usage *node)
 {
-    struct cpu_mask all = {{0}};
+    struct cpu_mask all = {};
     bool known = true;
     for (size_t i = 0; i < node->member_count; i++) {
         const struct profile_rank *rank = scope->ranks[node->members[i]];
@@ -198,7 +198,7 @@ struct usage *usage_of(struct scope *scope)
 {
     struct usage *usage = POOL_NEW(scope->pool, struct usage, 1);
     if (measure_ranks(scope, usage) < 0)
-        return NULL;
+        return nullptr;
     measure_nodes(scope, usage);
     usage->start = UINT64_MAX;
     for (size_t i = 0; i < scope->rank_count; i++) {

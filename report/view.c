@@ -18,19 +18,19 @@ static const struct view *const views[] = {
 static const char *unsuitable_option(const struct view *view, const struct query *query)
 {
     if (view->takes & TAKES_ALL)
-        return NULL;
+        return nullptr;
     if (!(view->takes & TAKES_TRACKS) && (query->module || query->threads))
         return query->module ? "--module" : "--thread";
     if (query->function || query->over_threads)
         return query->function ? "--function" : "--over threads";
     if (query->module && query->inclusive)
         return "--inclusive";
-    return query->metric && strcasecmp(query->metric, "cpu_time") != 0 ? "--metric" : NULL;
+    return query->metric && strcasecmp(query->metric, "cpu_time") != 0 ? "--metric" : nullptr;
 }
 
 const struct view *view_find(const char *name, const struct query *query, struct error *error)
 {
-    const char *pruning = query->depth ? "--depth" : query->has_threshold ? "--threshold" : NULL;
+    const char *pruning = query->depth ? "--depth" : query->has_threshold ? "--threshold" : nullptr;
     if (!name && pruning)
         return &top_down_view;
     if (!name)
@@ -40,10 +40,10 @@ const struct view *view_find(const char *name, const struct query *query, struct
         names[i] = views[i]->name;
     int chosen = choose("view", name, names, ARRAY_SIZE(names), error);
     if (chosen < 0)
-        return NULL;
+        return nullptr;
     if (pruning && !(views[chosen]->takes & IS_TREE)) {
         error_set(error, "%s applies to the views top-down, bottom-up and modules; try --top", pruning);
-        return NULL;
+        return nullptr;
     }
     const char *option = unsuitable_option(views[chosen], query);
     if (!option)
@@ -51,7 +51,7 @@ const struct view *view_find(const char *name, const struct query *query, struct
     error_set(error, "%s does not apply to the %s view, which %s", option, names[chosen],
               views[chosen]->takes & TAKES_TRACKS ? "knows only which thread and module had the CPU"
                                                   : "is of whole ranks' CPU time");
-    return NULL;
+    return nullptr;
 }
 
 struct table *view_build(const struct view *view, struct scope *scope)
@@ -69,7 +69,7 @@ struct table *view_build(const struct view *view, struct scope *scope)
 void view_add_function_columns(struct table *table)
 {
     static const struct column columns[] = {
-        {"function", UNIT_TEXT}, {"module", UNIT_TEXT}, {"file", UNIT_TEXT}, {"line", UNIT_INDEX}, {0}};
+        {"function", UNIT_TEXT}, {"module", UNIT_TEXT}, {"file", UNIT_TEXT}, {"line", UNIT_INDEX}, {}};
     table_add_columns(table, columns);
 }
 
@@ -104,7 +104,7 @@ void view_add_spread_columns(struct table *table, const struct scope *scope, con
 
 void view_put_spread(struct table *table, const struct scope *scope, const struct statistic *statistic)
 {
-    const struct statistic *s = statistic ? statistic : &(struct statistic){0};
+    const struct statistic *s = statistic ? statistic : &(struct statistic){};
     double scale = scope->scale;
     const double cells[] = {s->mean * scale, s->stddev * scale, s->cv,         s->min * scale, s->max * scale,
                             s->min_rank,     s->max_rank,       s->min_thread, s->max_thread};
@@ -141,7 +141,7 @@ void view_lay_out(struct table *table, const struct scope *scope, const struct f
         {"max", "Max", LOOK_PLAIN, 2},           {"max_rank", "at rank", LOOK_PLAIN, 2},
         {"max_thread", "thread", LOOK_PLAIN, 2},
     };
-    struct field *fields = NULL;
+    struct field *fields = nullptr;
     size_t count = 0;
     for (; before->column; before++)
         *POOL_APPEND(table->pool, fields, count) = *before;
@@ -181,7 +181,7 @@ void view_title(struct table *table, const struct scope *scope, const char *what
     table->title = pool_printf(
         pool, "%s: %s of %s in %s of %s%s%s%s%s", what, numeral_for_people(scope->total, scope->unit).text,
         scope_metric_title(scope), who, text_basename(scope->step->program),
-        filter_words(pool, "step", scope->profile->step_count > 1 ? scope->step->name : NULL),
+        filter_words(pool, "step", scope->profile->step_count > 1 ? scope->step->name : nullptr),
         filter_words(pool, "thread", query->threads), filter_words(pool, "module", query->module),
         filter_words(pool, "function", query->function));
 }

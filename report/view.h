@@ -13,7 +13,7 @@ enum view_takes {
 struct view {
     const char *name;
     unsigned takes;
-    /* NULL on failure. */
+    /* nullptr on failure. */
     struct table *(*build)(struct scope *scope);
 };
 
@@ -39,8 +39,8 @@ void view_put_function(struct table *table, const struct profile *profile,
 void view_add_tally_columns(struct table *table, const struct scope *scope);
 void view_put_tally(struct table *table, const struct scope *scope, const struct tally *tally);
 
-/* PREFIX_mean, _stddev, _cv, _min, _max, _min_rank and _max_rank. A NULL statistic is absent, as is one with
- * no mean. */
+/* PREFIX_mean, _stddev, _cv, _min, _max, _min_rank and _max_rank. A nullptr statistic is absent, as is one
+ * with no mean. */
 void view_add_spread_columns(struct table *table, const struct scope *scope, const char *prefix);
 void view_put_spread(struct table *table, const struct scope *scope, const struct statistic *statistic);
 

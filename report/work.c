@@ -16,14 +16,14 @@ static const char *const c_library_io[] = {
     "fwrite*",   "fflush*",    "fseek*",          "fgets*",      "fgetc",        "getc",
     "getline",   "getdelim",   "fputs*",          "fputc",       "putc",         "puts",
     "printf",    "printf_chk", "fprintf*",        "vfprintf",    "vfprintf_chk", "*fscanf",
-    "aio_*",     "file_read",  "file_write",      NULL};
-static const char *const fortran_io[] = {"gfortran_st_*", "gfortran_transfer_*", "gfortran_flush*", NULL};
-static const char *const conversions[] = {"*snprintf*", "strto*", NULL};
-static const char *const cpp_io[] = {"std::basic_filebuf<*", "std::__basic_file<*", NULL};
-static const char *const cpp_streams[] = {"std::ostream::*", "std::istream::*", NULL};
+    "aio_*",     "file_read",  "file_write",      nullptr};
+static const char *const fortran_io[] = {"gfortran_st_*", "gfortran_transfer_*", "gfortran_flush*", nullptr};
+static const char *const conversions[] = {"*snprintf*", "strto*", nullptr};
+static const char *const cpp_io[] = {"std::basic_filebuf<*", "std::__basic_file<*", nullptr};
+static const char *const cpp_streams[] = {"std::ostream::*", "std::istream::*", nullptr};
 static const char *const mpi_io[] = {"MPI_File_*",  "PMPI_File_*",   "mpi_file_*",
-                                     "pmpi_file_*", "ompi_file_*_f", NULL};
-static const char *const everything[] = {"*", NULL};
+                                     "pmpi_file_*", "ompi_file_*_f", nullptr};
+static const char *const everything[] = {"*", nullptr};
 
 static const struct {
     const char *module;
@@ -40,13 +40,13 @@ static const struct {
     {"libadios*", everything},
 };
 
-static const char *const system_modules[] = {"libc[.-]*", "libpthread[.-]*", "ld-*", "\\[vdso\\]", NULL};
+static const char *const system_modules[] = {"libc[.-]*", "libpthread[.-]*", "ld-*", "\\[vdso\\]", nullptr};
 static const char *const language_modules[] = {"libm[.-]*",  "libmvec.*",        "libstdc++.*", "libc++*",
-                                               "libgcc_s.*", "libgfortran[.-]*", NULL};
+                                               "libgcc_s.*", "libgfortran[.-]*", nullptr};
 static const char *const system_headers[] = {"*/include/c++/*", "/usr/include/*bits/*", SYSTEM_FOLDER "*",
-                                             NULL};
+                                             nullptr};
 static const char *const start_frames[] = {"libc_start_*", "start_thread", "clone",
-                                           "clone3",       "thread_start", NULL};
+                                           "clone3",       "thread_start", nullptr};
 
 static bool matches_any(const char *const *globs, const char *name)
 {
@@ -109,7 +109,7 @@ static struct function_traits examine_function(const struct profile *profile,
                                      .is_start = is_start_frame(profile, function)};
     traits.kind = module->io_calls && matches_any(module->io_calls, plain_name(function->name)) ? WORK_IO
                   : module->activity == ACTIVITY_MPI                                            ? WORK_MPI
-                  : module->activity == ACTIVITY_OPENMP                                         ? WORK_OPENMP
+                  : module->activity == ACTIVITY_OPENMP ? WORK_OPENMP
                                                         : WORK_COMPUTE;
     traits.is_stream = module->io_calls == cpp_io && matches_any(cpp_streams, function->name);
     traits.is_library = traits.kind != WORK_COMPUTE || module->is_language || traits.is_start ||

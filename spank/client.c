@@ -32,7 +32,7 @@ static struct {
 static uint32_t job_id_in_environment(void)
 {
     const char *id = getenv("SLURM_JOB_ID");
-    return id ? (uint32_t)strtoul(id, NULL, 10) : 0;
+    return id ? (uint32_t)strtoul(id, nullptr, 10) : 0;
 }
 
 void client_init(void)
@@ -45,9 +45,8 @@ void client_init(void)
     request_adopt_profile_option();
 }
 
-int client_take_option(int value, const char *text, int remote)
+int client_take_option(int, const char *text, int remote)
 {
-    (void)value;
     if (remote || !text)
         return 0;
     free(client.typed);
@@ -55,7 +54,7 @@ int client_take_option(int value, const char *text, int remote)
     return 0;
 }
 
-__attribute__((noreturn)) static void refuse(char *reason)
+[[noreturn]] static void refuse(char *reason)
 {
     slurm_error("rankprof: %s", printable(reason));
     client.asked = false;
@@ -109,7 +108,7 @@ static void check_results_folder(void)
         return;
     struct process_output output;
     struct error error;
-    if (plugin_run("check", (const char *[]){NULL}, &facts, CHECK_SECONDS, &output, &error) ==
+    if (plugin_run("check", (const char *[]){nullptr}, &facts, CHECK_SECONDS, &output, &error) ==
         JOB_EXIT_REFUSED) {
         plugin_log(output.err);
         client.asked = false;
@@ -172,15 +171,15 @@ void client_options_read(spank_t spank)
     bool first = client.components++ == 0;
     char id[32];
     uint32_t job_id =
-        request_get("jobid", id, sizeof id) ? (uint32_t)strtoul(id, NULL, 10) : client.enclosing_job_id;
+        request_get("jobid", id, sizeof id) ? (uint32_t)strtoul(id, nullptr, 10) : client.enclosing_job_id;
     if (first)
         client.new_job = spank_context() == S_CTX_ALLOCATOR || !job_id;
     /* Another job inherits nothing from a profiled one. A heterogeneous job has an id for each component. */
     if (first && (client.new_job || (job_id != client.enclosing_job_id && !getenv("SLURM_HET_SIZE")))) {
-        send(spank, ENV_SLURM_PROFILE, PROFILE_NAME, NULL);
-        send(spank, ENV_WIDENED, WIDENED_NAME, NULL);
+        send(spank, ENV_SLURM_PROFILE, PROFILE_NAME, nullptr);
+        send(spank, ENV_WIDENED, WIDENED_NAME, nullptr);
     }
-    send(spank, ENV_INHERITS, INHERITS_NAME, !client.typed && getenv(ENV_SLURM_PROFILE) ? "1" : NULL);
+    send(spank, ENV_INHERITS, INHERITS_NAME, !client.typed && getenv(ENV_SLURM_PROFILE) ? "1" : nullptr);
     if (client.typed)
         admit(spank, first);
 }
@@ -193,7 +192,7 @@ void client_step_created(spank_t spank)
 
 static void await_results(uint32_t job_id)
 {
-    struct facts facts = {0};
+    struct facts facts = {};
     struct error error;
     bool running;
     if (controller_describe_job(job_id, &facts, &running, &error) < 0 || running) {
@@ -201,7 +200,7 @@ static void await_results(uint32_t job_id)
         return;
     }
     SET_TEXT(facts.profile, client.profile);
-    if (plugin_run("await", (const char *[]){NULL}, &facts, AWAIT_SECONDS, NULL, &error) < 0)
+    if (plugin_run("await", (const char *[]){nullptr}, &facts, AWAIT_SECONDS, nullptr, &error) < 0)
         slurm_info("rankprof: %s. To see the results, run: rankprof report %u", error.text, job_id);
 }
 

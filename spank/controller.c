@@ -17,17 +17,17 @@
 
 static const job_info_t *load_job(uint32_t job_id, job_info_msg_t **message, struct error *error)
 {
-    *message = NULL;
+    *message = nullptr;
     if (slurm_load_job(message, job_id, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS) {
         error_set(error, "Slurm cannot describe job %u: %s", job_id, slurm_strerror(errno));
-        return NULL;
+        return nullptr;
     }
     /* The id of an array or of a heterogeneous job brings all its members. */
     for (uint32_t i = 0; i < (*message)->record_count; i++)
         if ((*message)->job_array[i].job_id == job_id)
             return &(*message)->job_array[i];
     error_set(error, "Slurm does not know job %u", job_id);
-    return NULL;
+    return nullptr;
 }
 
 /* As in "gpu:a100:4,nic:1". */
@@ -36,7 +36,7 @@ static uint64_t count_gpus(const char *resources)
     uint64_t count = 0;
     for (const char *item = resources; item && (item = strstr(item, "gpu:")); item += strcspn(item, ",")) {
         const char *colon = memrchr(item, ':', strcspn(item, ",("));
-        count += strtoull(colon + 1, NULL, 10);
+        count += strtoull(colon + 1, nullptr, 10);
     }
     return count;
 }
@@ -94,7 +94,7 @@ static int describe_partition(const char *name, struct facts *facts, struct erro
 
 static int describe_placement(const job_info_t *job, struct facts *facts, struct error *error)
 {
-    __auto_type nodes = slurm_hostlist_create(job->nodes);
+    auto nodes = slurm_hostlist_create(job->nodes);
     int index = nodes ? slurm_hostlist_find(nodes, facts->node) : -1;
     if (nodes)
         slurm_hostlist_destroy(nodes);
@@ -110,7 +110,7 @@ static int describe_placement(const job_info_t *job, struct facts *facts, struct
 
 int controller_describe_job(uint32_t job_id, struct facts *facts, bool *running, struct error *error)
 {
-    job_info_msg_t *message, *first_message = NULL;
+    job_info_msg_t *message, *first_message = nullptr;
     const job_info_t *job = load_job(job_id, &message, error), *leader = job;
     if (job && job->het_job_id && job->het_job_id != job_id)
         leader = load_job(job->het_job_id, &first_message, error);
@@ -134,7 +134,7 @@ int controller_describe_job(uint32_t job_id, struct facts *facts, bool *running,
 
 size_t controller_list_other_components(uint32_t job_id, uint32_t ids[COMPONENTS_MAX])
 {
-    job_info_msg_t *message, *all = NULL;
+    job_info_msg_t *message, *all = nullptr;
     struct error ignored;
     const job_info_t *job = load_job(job_id, &message, &ignored);
     size_t count = 0;
@@ -149,7 +149,7 @@ size_t controller_list_other_components(uint32_t job_id, uint32_t ids[COMPONENTS
 
 int controller_describe_node(const char *cores, struct facts *facts, struct error *error)
 {
-    node_info_msg_t *message = NULL;
+    node_info_msg_t *message = nullptr;
     if (slurm_load_node_single(&message, facts->node, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS ||
         !message->record_count) {
         slurm_free_node_info_msg(message);

@@ -2,12 +2,10 @@
  * Each call costs the controller a request or two, so nodes keep the answers for the whole job. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "common/facts.h"
 
 /* Fills in the facts of the whole job. With facts->node set, also the node's index, and why_shared
- * where the job or its partition allows sharing. `running` may be NULL. */
+ * where the job or its partition allows sharing. `running` may be nullptr. */
 int controller_describe_job(uint32_t job_id, struct facts *facts, bool *running, struct error *error);
 
 /* Fills in the cores of facts->node, of which the job holds the list `cores`, such as "0-3,8". */

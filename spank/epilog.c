@@ -53,7 +53,7 @@ static void answer(uint32_t job_id, const struct policy *policy, struct answers 
 {
     /* Slurm 26.05 gives this process only a part of its configuration, and no means to make requests. */
     slurm_fini();
-    slurm_init(NULL);
+    slurm_init(nullptr);
     answers->seconds_allowed = seconds_allowed(policy);
     alarm((unsigned)answers->seconds_allowed / 4 + 1);
     struct facts facts;
@@ -66,7 +66,7 @@ static void answer(uint32_t job_id, const struct policy *policy, struct answers 
 static void ask_slurm(uint32_t job_id, const struct policy *policy, struct answers *answers)
 {
     struct answers *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return;
     *shared = *answers;
@@ -95,8 +95,8 @@ static void end_job(uint32_t job_id, const struct policy *policy)
     snprintf(seconds, sizeof seconds, "%u", (unsigned)allowed);
     struct process_output output;
     struct error error;
-    const char *words[] = {"--ending", answers.ending, "--seconds", seconds, id, NULL};
-    if (plugin_run("end", words, NULL, allowed + MARGIN_SECONDS, &output, &error) < 0)
+    const char *words[] = {"--ending", answers.ending, "--seconds", seconds, id, nullptr};
+    if (plugin_run("end", words, nullptr, allowed + MARGIN_SECONDS, &output, &error) < 0)
         slurm_error("rankprof: job %u: %s", job_id, error.text);
     plugin_log(output.err);
     process_output_free(&output);

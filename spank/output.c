@@ -11,7 +11,7 @@
 static void print_user(FILE *out, uid_t uid)
 {
     char buffer[4096];
-    struct passwd entry, *found = NULL;
+    struct passwd entry, *found = nullptr;
     getpwuid_r(uid, &entry, buffer, sizeof buffer, &found);
     fputs(found ? found->pw_name : "nobody", out);
 }
@@ -22,7 +22,7 @@ static void print_other_symbol(FILE *out, char symbol, const job_info_t *job)
     char *(*expand_fields)(char *, const job_info_t *) = dlsym(RTLD_DEFAULT, "slurm_expand_job_stdio_fields");
     void (*release)(void **) = dlsym(RTLD_DEFAULT, "slurm_xfree");
     char path[] = {'/', '%', symbol, '\0'};
-    char *expanded = expand_fields && release ? expand_fields(path, job) : NULL;
+    char *expanded = expand_fields && release ? expand_fields(path, job) : nullptr;
     fputs((expanded ? expanded : path) + 1, out);
     if (expanded)
         release((void **)&expanded);
@@ -77,7 +77,7 @@ static void expand(FILE *out, const char *pattern, const job_info_t *job)
     /* One backslash anywhere turns all symbols off. */
     bool literal = strchr(pattern, '\\');
     for (const char *at = pattern; *at; at++) {
-        char *symbol = NULL;
+        char *symbol = nullptr;
         long width = *at == '%' && !literal ? strtol(at + 1, &symbol, 10) : 0;
         if (symbol && *symbol) {
             print_symbol(out, *symbol, width > WIDTH_MAX ? WIDTH_MAX : (int)width, job);
@@ -93,7 +93,7 @@ void output_name_file(const job_info_t *job, char path[PATH_MAX])
     const char *pattern = job->std_err && *job->std_err ? job->std_err : job->std_out;
     if (!pattern || !*pattern)
         pattern = job->array_job_id ? "slurm-%A_%a.out" : "slurm-%j.out";
-    char *expanded = NULL;
+    char *expanded = nullptr;
     size_t size = PATH_MAX;
     FILE *out = open_memstream(&expanded, &size);
     if (out) {

@@ -26,12 +26,13 @@ int plugin_spawn(const char *const *argv, uint64_t seconds, struct process_outpu
                  struct error *error)
 {
     char slurm_conf_variable[PATH_MAX + 16];
-    const char *environment[] = {"PATH=" SLURM_BINDIR ":/usr/local/bin:/usr/bin:/bin", NULL, NULL};
+    const char *environment[] = {"PATH=" SLURM_BINDIR ":/usr/local/bin:/usr/bin:/bin", nullptr, nullptr};
     if (getenv("SLURM_CONF")) {
         snprintf(slurm_conf_variable, sizeof slurm_conf_variable, "SLURM_CONF=%s", getenv("SLURM_CONF"));
         environment[1] = slurm_conf_variable;
     }
-    return process_run(argv, in_client() ? NULL : environment, process_deadline_in(seconds), output, error);
+    return process_run(argv, in_client() ? nullptr : environment, process_deadline_in(seconds), output,
+                       error);
 }
 
 int plugin_run(const char *verb, const char *const *words, const struct facts *facts, uint64_t seconds,
@@ -41,7 +42,7 @@ int plugin_run(const char *verb, const char *const *words, const struct facts *f
     size_t count = 5, size = 0;
     while (*words)
         argv[count++] = *words++;
-    char *items = facts ? facts_format(facts, &size) : NULL;
+    char *items = facts ? facts_format(facts, &size) : nullptr;
     for (const char *item = items; items && item < items + size && count < ARGUMENTS_MAX;
          item += strlen(item) + 1)
         argv[count++] = item;
@@ -95,9 +96,8 @@ EXPORTED int slurm_spank_init(spank_t spank, int argc, char **argv)
     return 0;
 }
 
-EXPORTED int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
+EXPORTED int slurm_spank_init_post_opt(spank_t spank, int, char **)
 {
-    (void)argc, (void)argv;
     if (in_client())
         client_options_read(spank);
     else if (spank_remote(spank) == 1)
@@ -105,23 +105,20 @@ EXPORTED int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
     return 0;
 }
 
-EXPORTED int slurm_spank_local_user_init(spank_t spank, int argc, char **argv)
+EXPORTED int slurm_spank_local_user_init(spank_t spank, int, char **)
 {
-    (void)argc, (void)argv;
     client_step_created(spank);
     return 0;
 }
 
-EXPORTED int slurm_spank_task_init(spank_t spank, int argc, char **argv)
+EXPORTED int slurm_spank_task_init(spank_t spank, int, char **)
 {
-    (void)argc, (void)argv;
     step_task_init(spank);
     return 0;
 }
 
-EXPORTED int slurm_spank_exit(spank_t spank, int argc, char **argv)
+EXPORTED int slurm_spank_exit(spank_t, int, char **)
 {
-    (void)spank, (void)argc, (void)argv;
     if (in_client())
         client_exit();
     return 0;

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <slurm/spank.h>
-#include <stdbool.h>
 
 #include "common/facts.h"
 #include "common/process.h"
@@ -25,11 +24,11 @@ extern const char *plugin_config;
 int plugin_spawn(const char *const *argv, uint64_t seconds, struct process_output *output,
                  struct error *error);
 
-/* Spawns `rankprof job VERB` with the words (ending in NULL) and then the facts (or NULL). */
+/* Spawns `rankprof job VERB` with the words (ending in nullptr) and then the facts (or nullptr). */
 int plugin_run(const char *verb, const char *const *words, const struct facts *facts, uint64_t seconds,
                struct process_output *output, struct error *error);
 
-/* The facts that `rankprof job begin` has kept of a job that runs on this node. policy may be NULL. */
+/* The facts that `rankprof job begin` has kept of a job that runs on this node. policy may be nullptr. */
 bool plugin_read_kept_facts(const struct policy *policy, uint32_t job_id, struct facts *facts);
 
 /* Writes each line of what `rankprof` said to Slurm's log. */

@@ -1,7 +1,6 @@
 #include "spank/redirect.h"
 
 #include <link.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -22,9 +21,8 @@ struct program {
 };
 
 /* The main program comes first. */
-static int find_program(struct dl_phdr_info *info, size_t size, void *argument)
+static int find_program(struct dl_phdr_info *info, size_t, void *argument)
 {
-    (void)size;
     struct program *program = argument;
     program->base = info->dlpi_addr;
     for (const Elf64_Phdr *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum; header++) {
@@ -74,7 +72,7 @@ static void redirect_in(const struct program *program, Elf64_Sxword table_tag, E
 
 void redirect_import(const char *name, void *replacement)
 {
-    struct program program = {0};
+    struct program program = {};
     dl_iterate_phdr(find_program, &program);
     redirect_in(&program, DT_JMPREL, DT_PLTRELSZ, name, replacement);
     redirect_in(&program, DT_RELA, DT_RELASZ, name, replacement);

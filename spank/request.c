@@ -77,10 +77,11 @@ static bool find_parser(struct parser *parser)
 const char *request_get(const char *name, char *text, size_t size)
 {
     struct parser parser;
-    char *value =
-        find_parser(&parser) && parser.is_set(parser.options, name) ? parser.get(parser.options, name) : NULL;
+    char *value = find_parser(&parser) && parser.is_set(parser.options, name)
+                      ? parser.get(parser.options, name)
+                      : nullptr;
     if (!value)
-        return NULL;
+        return nullptr;
     snprintf(text, size, "%s", value);
     parser.release((void **)&value);
     return text;
@@ -91,7 +92,8 @@ uint32_t request_array_size(void)
 {
     static char text[1 << 16];
     uint64_t size = 0;
-    for (char *rest = request_get("array", text, sizeof text) ? text : NULL; rest; rest = strchr(rest, ',')) {
+    for (char *rest = request_get("array", text, sizeof text) ? text : nullptr; rest;
+         rest = strchr(rest, ',')) {
         uint64_t first = strtoul(rest + strspn(rest, ",["), &rest, 10);
         uint64_t last = *rest == '-' ? strtoul(rest + 1, &rest, 10) : first;
         uint64_t stride = *rest == ':' ? strtoul(rest + 1, &rest, 10) : 1;

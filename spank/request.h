@@ -3,14 +3,13 @@
  * nothing can be: the node's own check then refuses the job, with the way out. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* Makes --profile=SPEC mean --rankprof=SPEC, unless SPEC is Slurm's own or the policy forbids it. */
 void request_adopt_profile_option(void);
 
-/* The value of an option that was given, copied to `text`; or NULL. */
+/* The value of an option that was given, copied to `text`; or nullptr. */
 const char *request_get(const char *name, char *text, size_t size);
 
 /* 0 when it is no array. */

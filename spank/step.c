@@ -25,19 +25,19 @@ static struct {
 
 static const char *job_variable(spank_t spank, const char *name)
 {
-    char **environment = NULL;
+    char **environment = nullptr;
     spank_get_item(spank, S_JOB_ENV, &environment);
     size_t length = strlen(name);
     for (; environment && *environment; environment++)
         if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
             return *environment + length + 1;
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t job_number(spank_t spank, const char *name)
 {
     const char *text = job_variable(spank, name);
-    return text ? strtoull(text, NULL, 10) : 0;
+    return text ? strtoull(text, nullptr, 10) : 0;
 }
 
 static uint32_t item(spank_t spank, spank_item_t which)
@@ -49,9 +49,9 @@ static uint32_t item(spank_t spank, spank_item_t which)
 
 static char **step_command(spank_t spank)
 {
-    static char *none[] = {"", NULL};
+    static char *none[] = {"", nullptr};
     int count = 0;
-    char **words = NULL;
+    char **words = nullptr;
     spank_get_item(spank, S_JOB_ARGV, &count, &words);
     return count > 0 && words && words[0] ? words : none;
 }
@@ -80,15 +80,15 @@ static bool read_kept_facts(spank_t spank, const struct policy *policy, struct f
 
 static int gather_facts(spank_t spank, struct facts *facts, struct error *error)
 {
-    *facts = (struct facts){0};
+    *facts = (struct facts){};
     const char *node = getenv("SLURMD_NODENAME");
     if (node)
         SET_TEXT(facts->node, node);
     else if (gethostname(facts->node, sizeof facts->node - 1) == 0)
         facts->node[strcspn(facts->node, ".")] = '\0';
-    char *cores = NULL;
+    char *cores = nullptr;
     spank_get_item(spank, S_JOB_ALLOC_CORES, &cores);
-    if (controller_describe_job(item(spank, S_JOB_ID), facts, NULL, error) < 0 ||
+    if (controller_describe_job(item(spank, S_JOB_ID), facts, nullptr, error) < 0 ||
         controller_describe_node(cores ? cores : "", facts, error) < 0)
         return -1;
     spank_get_item(spank, S_JOB_ALLOC_MEM, &facts->node_memory);
@@ -174,7 +174,7 @@ void step_init(spank_t spank)
     if (concerns_us(spank, policy) && begin(spank, policy, profile, &error) < 0) {
         free(step.begun.err);
         if (asprintf(&step.begun.err, "rankprof: this step may go unmeasured: %s\n", error.text) < 0)
-            step.begun.err = NULL;
+            step.begun.err = nullptr;
     }
     if (!step.refused)
         plugin_log(step.begun.err);
@@ -198,7 +198,7 @@ static void select_node_again(spank_t spank)
     const char *profile = job_variable(spank, ENV_SLURM_PROFILE);
     struct spec spec;
     struct error ignored;
-    if (!step.asked || !profile || spec_parse(&spec, profile, NULL, &ignored) < 0)
+    if (!step.asked || !profile || spec_parse(&spec, profile, nullptr, &ignored) < 0)
         return;
     if (spec_selects_node(&spec, step.node, (uint32_t)job_number(spank, "SLURM_NODEID")))
         spank_unsetenv(spank, ENV_NODE_MARK);
@@ -243,7 +243,7 @@ static void keep_program(spank_t spank)
     /* If this fails and the program is missed, the report says so. */
     struct process_output output;
     struct error ignored;
-    plugin_run("keep", (const char *[]){"--program", path, spool, NULL}, NULL, BEGIN_SECONDS, &output,
+    plugin_run("keep", (const char *[]){"--program", path, spool, nullptr}, nullptr, BEGIN_SECONDS, &output,
                &ignored);
     process_output_free(&output);
 }
@@ -253,8 +253,8 @@ static void cancel_in_job(uint32_t job_id, uint32_t step_id)
     char id[2 * NUMBER_SIZE];
     snprintf(id, sizeof id, "%u.%u", job_id, step_id);
     struct error ignored;
-    plugin_spawn((const char *[]){(SLURM_BINDIR "/scancel"), "--quiet", "--signal=KILL", id, NULL},
-                 CANCEL_SECONDS, NULL, &ignored);
+    plugin_spawn((const char *[]){(SLURM_BINDIR "/scancel"), "--quiet", "--signal=KILL", id, nullptr},
+                 CANCEL_SECONDS, nullptr, &ignored);
 }
 
 /* The step's other nodes may be whole, and their tasks would wait for ours until the time limit. */
@@ -284,7 +284,7 @@ void step_task_init(spank_t spank)
     if (measured || job_variable(spank, ENV_SCHEDULED)) {
         for (const char *const *name = task_instructions; *name; name++)
             spank_unsetenv(spank, *name);
-        set_preload(spank, NULL);
+        set_preload(spank, nullptr);
     }
     if (measured)
         instruct_collector(spank, step.begun.out);

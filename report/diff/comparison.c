@@ -11,7 +11,7 @@ static int open_run(struct comparison *comparison, enum side side, struct profil
     struct query query = comparison->request.query;
     query.step = comparison->request.steps[side];
     /* These are applied in matching, as a function may be in one run alone. */
-    query.function = query.module = NULL;
+    query.function = query.module = nullptr;
     if (!(run->scope = scope_open(profile, &query, error)) || !(run->usage = usage_of(run->scope)))
         return error_prefix(error, "%s", comparison->request.names[side]);
     if (comparison_is_scaled(comparison) && !run->usage->complete)
@@ -107,7 +107,7 @@ struct comparison *comparison_open(struct profile *const profiles[SIDE_COUNT],
     if (compare(comparison, profiles, error) == 0)
         return comparison;
     comparison_close(comparison);
-    return NULL;
+    return nullptr;
 }
 
 void comparison_close(struct comparison *comparison)

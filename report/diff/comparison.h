@@ -65,7 +65,7 @@ static inline double scaling_efficiency(const struct comparison *comparison)
     return share_of(comparison->factor * comparison->runs[BEFORE].total, comparison->runs[AFTER].total);
 }
 
-/* Sets `excess` to a phrase that says what grew by more than the share `limit`, or to NULL. Fails when the
+/* Sets `excess` to a phrase that says what grew by more than the share `limit`, or to nullptr. Fails when the
  * runs were not measured alike, since missing or killed ranks would pass for a gain. */
 int comparison_judge(const struct comparison *comparison, double limit, const char **excess,
                      struct error *error);

@@ -29,7 +29,7 @@ static int check_alike(const struct comparison *comparison, struct error *error)
 static const char *growth(struct pool *pool, const char *what, double expected, double after, double limit)
 {
     if (after <= expected * (1 + limit))
-        return NULL;
+        return nullptr;
     if (expected == 0)
         return pool_printf(pool, "%s grew from nothing", what);
     return pool_printf(pool, "%s grew by %s", what,
@@ -47,13 +47,13 @@ static const char *find_excess(const struct comparison *comparison, double limit
         const char *what = pool_printf(pool, "the chosen functions' %s", metric);
         return change.excess > change.noise
                    ? growth(pool, what, comparison->factor * change.before, change.after, limit)
-                   : NULL;
+                   : nullptr;
     }
     if (comparison_is_scaled(comparison)) {
         double loss = 1 - scaling_efficiency(comparison);
         return loss > limit ? pool_printf(pool, "%s of the run is lost to scaling",
                                           numeral_for_people(loss, UNIT_SHARE).text)
-                            : NULL;
+                            : nullptr;
     }
     const char *excess = growth(pool, metric, before->total, after->total, limit);
     if (excess || comparison->request.query.metric)

@@ -46,7 +46,7 @@ static struct namesakes *namesakes_of(struct matcher *matcher, const struct prof
 {
     uint32_t number = keys_number(&matcher->names, (struct key){.text = called_name(function)});
     if (number == matcher->name_count)
-        *POOL_APPEND(matcher->pool, matcher->namesakes, matcher->name_count) = (struct namesakes){0};
+        *POOL_APPEND(matcher->pool, matcher->namesakes, matcher->name_count) = (struct namesakes){};
     return &matcher->namesakes[number];
 }
 
@@ -73,7 +73,7 @@ static struct key function_key(struct matcher *matcher, enum side side,
     const char *module = module_name(scope->profile, function), *offset = strrchr(function->name, '+');
     if (function->kind == FUNCTION_UNNAMED && function->module != PROFILE_NONE && offset) {
         *blurred = !has_build(matcher->scopes[!side]->profile, &scope->profile->modules[function->module]);
-        return (struct key){*blurred ? NULL : offset,
+        return (struct key){*blurred ? nullptr : offset,
                             {word_number(matcher, module_stem(matcher->pool, scope, module))}};
     }
     const struct namesakes *namesakes = namesakes_of(matcher, function);
@@ -102,7 +102,7 @@ static uint32_t match_function(struct matcher *matcher, enum side side,
     uint32_t number = keys_number(&matcher->functions, function_key(matcher, side, function, &blurred));
     if (number == matching->function_count)
         *POOL_APPEND(matcher->pool, matching->functions, matching->function_count) =
-            (struct matched_function){0};
+            (struct matched_function){};
     const char *module = module_name(profile, function);
     matching->functions[number] = (struct matched_function){
         .name = blurred ? pool_printf(matcher->pool, "<unnamed code in %s>", module) : called_name(function),

@@ -84,7 +84,7 @@ static void note_run(struct table *notes, const struct comparison *comparison, e
 
 static struct table *notes_table(const struct comparison *comparison)
 {
-    static const struct column columns[] = {{"note", UNIT_TEXT}, {0}};
+    static const struct column columns[] = {{"note", UNIT_TEXT}, {}};
     const struct compared_run *before = &comparison->runs[BEFORE], *after = &comparison->runs[AFTER];
     struct table *notes = table_create(comparison->pool, "notes", columns);
     if (!comparison_is_scaled(comparison) && before->scope->rank_count != after->scope->rank_count)
@@ -171,7 +171,7 @@ static void add_figures(struct table *record, const struct compared_run *run, co
 
 struct table *diff_summary_table(const struct comparison *comparison)
 {
-    static const struct column columns[] = {{"verdict", UNIT_TEXT}, {"scaling_efficiency", UNIT_SHARE}, {0}};
+    static const struct column columns[] = {{"verdict", UNIT_TEXT}, {"scaling_efficiency", UNIT_SHARE}, {}};
     struct table *record = table_create(comparison->pool, "comparison", columns);
     record->is_record = true;
     table_text(record, verdict_of(comparison));

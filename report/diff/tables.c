@@ -40,7 +40,7 @@ static double weight_of(const struct comparison *comparison, const struct change
 uint32_t diff_largest_change(const struct comparison *comparison, int sign, struct change *change)
 {
     uint32_t largest = PROFILE_NONE;
-    *change = (struct change){0};
+    *change = (struct change){};
     for (uint32_t i = 0; i < comparison->matching.function_count; i++) {
         struct change own = changes_at(comparison, false, i).exclusive;
         if (comparison->matching.functions[i].wanted && stands_out(comparison, &own) &&
@@ -141,7 +141,7 @@ struct table *diff_functions_table(const struct comparison *comparison)
         wanted += matching->functions[i].wanted;
     }
     const uint32_t *order = order_by_weight(comparison->pool, weights, matching->function_count);
-    struct table *table = table_create(comparison->pool, "functions", NULL);
+    struct table *table = table_create(comparison->pool, "functions", nullptr);
     add_columns(table, comparison);
     for (size_t i = 0; i < wanted && i < top && !isnan(weights[order[i]]); i++)
         put_row(table, comparison, order[i], changes_at(comparison, false, order[i]));
@@ -202,7 +202,7 @@ static struct tree_row *arrange(const struct comparison *comparison, const uint3
 struct table *diff_top_down_table(const struct comparison *comparison)
 {
     static const struct column columns[] = {
-        {"id", UNIT_INDEX}, {"parent", UNIT_INDEX}, {"depth", UNIT_INDEX}, {0}};
+        {"id", UNIT_INDEX}, {"parent", UNIT_INDEX}, {"depth", UNIT_INDEX}, {}};
     const struct matching *matching = &comparison->matching;
     const double *weights = weigh_paths(comparison);
     const uint32_t *order = order_by_weight(comparison->pool, weights, matching->path_count);

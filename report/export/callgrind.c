@@ -95,7 +95,8 @@ static void write_cost(struct callgrind *callgrind, const uint32_t key[], uint64
 {
     const struct profile *profile = callgrind->scope->profile;
     const struct profile_function *function = &profile->functions[key[COST_ROUTINE] / 2];
-    const struct profile_site *site = key[COST_SITE] == PROFILE_NONE ? NULL : &profile->sites[key[COST_SITE]];
+    const struct profile_site *site =
+        key[COST_SITE] == PROFILE_NONE ? nullptr : &profile->sites[key[COST_SITE]];
     /* Readers would make two functions of one that has lines in two files, so such lines lose their number.
      */
     uint32_t line = site && !strcmp(site->file, function->file) ? site->line : 0;

@@ -11,7 +11,7 @@ const struct exporter *exporter_find(const char *name, struct error *error)
     for (size_t i = 0; i < ARRAY_SIZE(exporters); i++)
         names[i] = exporters[i]->name;
     int chosen = choose("format", name, names, ARRAY_SIZE(names), error);
-    return chosen < 0 ? NULL : exporters[chosen];
+    return chosen < 0 ? nullptr : exporters[chosen];
 }
 
 struct export_unit export_unit_of(const struct scope *scope)

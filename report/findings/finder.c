@@ -172,9 +172,8 @@ int each_useful_value(const struct summary *summary, const struct profile_rank *
     return 0;
 }
 
-static void add_to_function(void *sums, uint32_t thread, uint32_t function, bool in_region, double seconds)
+static void add_to_function(void *sums, uint32_t, uint32_t function, bool, double seconds)
 {
-    (void)thread, (void)in_region;
     ((double *)sums)[function] += seconds;
 }
 
@@ -183,7 +182,7 @@ double *useful_by_function(const struct summary *summary, const size_t *members,
     double *sums = POOL_NEW(summary->pool, double, summary->scope->profile->function_count);
     for (size_t i = 0; i < count; i++)
         if (each_useful_value(summary, summary->scope->ranks[members[i]], add_to_function, sums) < 0)
-            return NULL;
+            return nullptr;
     return sums;
 }
 

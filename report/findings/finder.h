@@ -43,7 +43,7 @@ typedef void useful_visitor(void *argument, uint32_t thread, uint32_t function, 
 int each_useful_value(const struct summary *summary, const struct profile_rank *rank, useful_visitor *visit,
                       void *argument);
 
-/* Useful seconds by function, summed over the given places in scope.ranks. NULL on failure. */
+/* Useful seconds by function, summed over the given places in scope.ranks. nullptr on failure. */
 double *useful_by_function(const struct summary *summary, const size_t *members, size_t count);
 
 /* The same over all the selected ranks, which takes no reading. */

@@ -12,7 +12,7 @@ static const char *say_heavy_ranks(const struct summary *summary, size_t *count)
 {
     const struct usage *usage = summary->usage;
     double bar = (usage->ranks[usage->slowest].outside + usage->mean_outside) / 2;
-    uint32_t *ranks = NULL;
+    uint32_t *ranks = nullptr;
     *count = 0;
     for (size_t i = 0; i < summary->scope->rank_count; i++)
         if (usage->ranks[i].outside > bar)
@@ -25,7 +25,7 @@ static const char *say_cause(struct summary *summary, struct finding *finding)
     const struct scope *scope = summary->scope;
     double *excess = useful_by_function(summary, &summary->usage->slowest, 1), whole = 0;
     if (!excess)
-        return NULL;
+        return nullptr;
     const double *all = useful_of_all(summary);
     for (size_t i = 0; i < scope->profile->function_count; i++) {
         excess[i] -= all[i] / (double)scope->rank_count;

@@ -15,7 +15,7 @@ static const struct hotspot *system_call(const struct summary *summary)
             is_system_module(profile, profile->functions[spot->function].module) &&
             !strstr(spot->name, "mem"))
             return spot;
-    return NULL;
+    return nullptr;
 }
 
 int find_kernel(struct summary *summary, struct finding *finding)

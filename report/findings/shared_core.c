@@ -68,7 +68,7 @@ static void examine_node(const struct summary *summary, const struct node_usage 
 int find_shared_core(struct summary *summary, struct finding *finding)
 {
     struct pool *pool = summary->pool;
-    struct crowd worst = {0};
+    struct crowd worst = {};
     for (size_t i = 0; i < summary->usage->node_count; i++)
         examine_node(summary, &summary->usage->nodes[i], &worst);
     if (!worst.rank || loss_of(&worst) < 0.1 * as_elapsed(summary, summary->usage->cpu_time))

@@ -15,9 +15,8 @@ struct regions {
     double team;
 };
 
-static void add_to_thread(void *argument, uint32_t thread, uint32_t function, bool in_region, double seconds)
+static void add_to_thread(void *argument, uint32_t thread, uint32_t, bool in_region, double seconds)
 {
-    (void)function;
     ((struct regions *)argument)->of_thread[thread] += in_region ? seconds : 0;
 }
 

@@ -8,7 +8,7 @@ int find_unoptimised(struct summary *summary, struct finding *finding)
     struct pool *pool = summary->pool;
     const struct profile *profile = summary->scope->profile;
     const struct hotspots *hotspots = summary->hotspots;
-    const struct hotspot *first = NULL;
+    const struct hotspot *first = nullptr;
     double seconds = 0;
     for (const struct hotspot *spot = hotspots->spots; spot < hotspots->spots + hotspots->count; spot++)
         if (spot->kind == WORK_COMPUTE && profile->functions[spot->function].unoptimized) {

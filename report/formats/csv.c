@@ -22,9 +22,8 @@ static void write_text(FILE *out, const char *text)
     pool_free(pool);
 }
 
-static int write_csv(const struct table *table, const struct page *page, struct error *error)
+static int write_csv(const struct table *table, const struct page *page, struct error *)
 {
-    (void)error;
     size_t count = table->column_count;
     for (size_t i = 0; i < count; i++) {
         write_text(page->out, table->columns[i].name);

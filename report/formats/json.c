@@ -57,9 +57,8 @@ static void write_record(FILE *out, const struct table *record)
     fputs("\n}", out);
 }
 
-static int write_json(const struct table *table, const struct page *page, struct error *error)
+static int write_json(const struct table *table, const struct page *page, struct error *)
 {
-    (void)error;
     if (table->is_record)
         write_record(page->out, table);
     else

@@ -62,17 +62,17 @@ static const char *place_text(struct pool *pool, const struct table *table, size
     const char *module = table_text_at(table, row, "caller_module") ?: table_text_at(table, row, "module");
     if (caller)
         return pool_printf(pool, "under %s", caller);
-    return function && !strstr(function, "+0x") ? module : NULL;
+    return function && !strstr(function, "+0x") ? module : nullptr;
 }
 
-/* NULL when the cell is absent. */
+/* nullptr when the cell is absent. */
 static const char *cell_text(struct pool *pool, const struct grid *grid, const struct slot *slot, size_t row,
                              size_t width)
 {
     union cell cell = table_row(grid->table, row)[slot->index];
     if (slot->unit != UNIT_TEXT) {
         if (isnan(cell.number))
-            return NULL;
+            return nullptr;
         if (slot->field.look != LOOK_BAR)
             return pool_printf(pool, "%s", numeral_for_people(cell.number, slot->unit).text);
         size_t length = (size_t)lround(fmin(fmax(cell.number, 0), 1) * BAR_WIDTH);
@@ -83,7 +83,7 @@ static const char *cell_text(struct pool *pool, const struct grid *grid, const s
     if (!text && slot->field.look == LOOK_TREE)
         text = table_text_at(grid->table, row, "module");
     if (!text)
-        return NULL;
+        return nullptr;
     if (slot->field.look == LOOK_TREE)
         return tree_text(pool, grid, row, text, width);
     return slot->field.look == LOOK_CODE ? text_cut(pool, text, width) : text_shorten(pool, text, width);
@@ -100,7 +100,7 @@ static void add_slot(struct grid *grid, struct field field)
     for (size_t row = 0; row < table_rows(grid->table); row++) {
         struct pool *pool = pool_create();
         const char *text = cell_text(pool, grid, &slot, row, grid->page->width);
-        present |= text != NULL;
+        present |= text != nullptr;
         slot.width = MAX(slot.width, text ? text_width(text) : 0);
         pool_free(pool);
     }
@@ -150,13 +150,13 @@ static size_t claim_to_narrow(const struct slot *slot)
 
 static bool narrow_widest(struct grid *grid)
 {
-    struct slot *widest = NULL;
+    struct slot *widest = nullptr;
     for (struct slot *slot = grid->slots; slot < grid->slots + grid->count; slot++)
         if (claim_to_narrow(slot) > (widest ? claim_to_narrow(widest) : 0))
             widest = slot;
     if (widest)
         widest->width--;
-    return widest != NULL;
+    return widest != nullptr;
 }
 
 static void lay_out(struct grid *grid)
@@ -218,9 +218,9 @@ static void write_row(const struct grid *grid, size_t row)
 
 static void write_rows(const struct grid *grid)
 {
-    const char *group = NULL;
+    const char *group = nullptr;
     for (size_t row = 0; row < table_rows(grid->table); row++) {
-        const char *next = grid->table->group ? table_text_at(grid->table, row, grid->table->group) : NULL;
+        const char *next = grid->table->group ? table_text_at(grid->table, row, grid->table->group) : nullptr;
         if (next && (!group || strcmp(next, group) != 0)) {
             fputc('\n', grid->page->out);
             page_paragraph(grid->page, "", INK_ACCENT, next);
@@ -242,9 +242,8 @@ static void write_grid(const struct table *table, const struct page *page)
     }
 }
 
-static int write_text(const struct table *table, const struct page *page, struct error *error)
+static int write_text(const struct table *table, const struct page *page, struct error *)
 {
-    (void)error;
     if (table->prose)
         table->prose(table->subject, page);
     else

@@ -39,9 +39,8 @@ static void write_element(FILE *out, const struct table *table, int indent)
     fprintf(out, "%*s</%s>\n", indent, "", table->name);
 }
 
-static int write_xml(const struct table *table, const struct page *page, struct error *error)
+static int write_xml(const struct table *table, const struct page *page, struct error *)
 {
-    (void)error;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", page->out);
     write_element(page->out, table, 0);
     return 0;

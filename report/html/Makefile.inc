@@ -14,14 +14,13 @@ PAGE_JS = $(addprefix $(srcdir)/report/html/page/,units.js dom.js data.js toolti
 	spread.js source.js calls.js inspector.js flame.js grid.js trees.js ranks.js summary.js header.js main.js)
 PAGE_CSS = $(addprefix $(srcdir)/report/html/page/,theme.css page.css summary.css chart.css flame.css \
 	grid.css inspector.css)
-AS_C_BYTES = od -An -v -tx1 | sed "s/ \(..\)/'\\\\x\1',/g"
 
-report/html/script.inc: $(PAGE_JS)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed '/^import .*;$$/d; /^import /,/;$$/d' $(PAGE_JS) | $(AS_C_BYTES) >$@
-report/html/style.inc: $(PAGE_CSS)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $(PAGE_CSS) | $(AS_C_BYTES) >$@
+report/html/joined.js: $(PAGE_JS)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed '/^import .*;$$/d; /^import /,/;$$/d' $(PAGE_JS) >$@
+report/html/joined.css: $(PAGE_CSS)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $(PAGE_CSS) >$@
 
-report/html/r-html.$(OBJEXT): report/html/script.inc report/html/style.inc
+report/html/r-html.$(OBJEXT): report/html/joined.js report/html/joined.css
 
-CLEANFILES += report/html/script.inc report/html/style.inc
+CLEANFILES += report/html/joined.js report/html/joined.css
 EXTRA_DIST += report/html/page

@@ -69,7 +69,7 @@ const struct code *code_of(const struct summary *summary)
     struct code *code = POOL_NEW(scope->pool, struct code, 1);
     code->summary = summary;
     if (tree_top_down(scope, &code->tree) < 0 || !(code->functions = scope_functions(scope)))
-        return NULL;
+        return nullptr;
     order_paths(code, scope);
     order_functions(code, scope);
     code->function_kinds = kinds_of_functions(scope, summary->hotspots->work);
@@ -80,7 +80,7 @@ const struct code *code_of(const struct summary *summary)
 /* What the two sides of a tally share. The mean follows from the sum. */
 static void add_statistic_columns(struct table *table, const char *side)
 {
-    static const char *const suffixes[] = {"", "_min", "_max", "_min_rank", "_max_rank", "_stddev", NULL};
+    static const char *const suffixes[] = {"", "_min", "_max", "_min_rank", "_max_rank", "_stddev", nullptr};
     for (const char *const *suffix = suffixes; *suffix; suffix++)
         table_add_column(table, pool_printf(table->pool, "%s%s", side, *suffix), UNIT_NUMBER);
 }
@@ -104,7 +104,7 @@ static struct table *paths_table(const struct code *code, struct pool *pool, siz
                                             {"file", UNIT_TEXT},      {"line", UNIT_INDEX},
                                             {"inlined", UNIT_INDEX},  {"hot", UNIT_INDEX},
                                             {"kind", UNIT_TEXT},      {"exclusive", UNIT_SECONDS},
-                                            {"pruned", UNIT_SECONDS}, {0}};
+                                            {"pruned", UNIT_SECONDS}, {}};
     const struct scope *scope = code->summary->scope;
     const struct tree *tree = &code->tree;
     uint32_t *row_of = POOL_NEW(pool, uint32_t, tree->count);
@@ -120,12 +120,12 @@ static struct table *paths_table(const struct code *code, struct pool *pool, siz
         uint32_t at = code->path_order[row];
         const struct tree_node *node = &tree->nodes[at];
         const struct profile_site *site =
-            node->site == PROFILE_NONE ? NULL : &scope->profile->sites[node->site];
+            node->site == PROFILE_NONE ? nullptr : &scope->profile->sites[node->site];
         row_of[at] = row;
         used[node->function] = true;
         table_number(table, node->parent == PROFILE_NONE ? NAN : (double)row_of[node->parent]);
         table_number(table, node->function);
-        table_text(table, site ? site->file : NULL);
+        table_text(table, site ? site->file : nullptr);
         table_number(table, site ? site->line : 0);
         table_number(table, node->inlined);
         table_number(table, code->hot[at]);
@@ -141,7 +141,7 @@ static struct table *functions_table(const struct code *code, struct pool *pool,
                                      const bool *used, double *pruned)
 {
     static const struct column columns[] = {
-        {"id", UNIT_INDEX}, {"label", UNIT_TEXT}, {"kind", UNIT_TEXT}, {0}};
+        {"id", UNIT_INDEX}, {"label", UNIT_TEXT}, {"kind", UNIT_TEXT}, {}};
     const struct scope *scope = code->summary->scope;
     struct table *table = table_create(pool, "functions", columns);
     view_add_function_columns(table);
@@ -183,9 +183,9 @@ static size_t attach_lines(const struct code *code, size_t kept, struct table *r
 {
     static const struct column line_columns[] = {{"file", UNIT_TEXT},         {"line", UNIT_INDEX},
                                                  {"function", UNIT_INDEX},    {"exclusive", UNIT_SECONDS},
-                                                 {"inclusive", UNIT_SECONDS}, {0}};
+                                                 {"inclusive", UNIT_SECONDS}, {}};
     static const struct column source_columns[] = {
-        {"file", UNIT_TEXT}, {"line", UNIT_INDEX}, {"text", UNIT_TEXT}, {0}};
+        {"file", UNIT_TEXT}, {"line", UNIT_INDEX}, {"text", UNIT_TEXT}, {}};
     const struct profile *profile = code->summary->scope->profile;
     struct table *lines = table_create(record->pool, "lines", line_columns);
     bool *wanted = POOL_NEW(record->pool, bool, profile->source_count);
@@ -223,7 +223,7 @@ static size_t attach_lines(const struct code *code, size_t kept, struct table *r
 
 static struct table *links_table(const struct code *code, struct pool *pool)
 {
-    static const struct column columns[] = {{"function", UNIT_INDEX}, {0}};
+    static const struct column columns[] = {{"function", UNIT_INDEX}, {}};
     const struct hotspots *hotspots = code->summary->hotspots;
     struct table *table = table_create(pool, "hotspot_links", columns);
     for (size_t i = 0; i < MIN(hotspots->count, LINKED_HOTSPOTS); i++)
@@ -235,7 +235,7 @@ void code_attach(const struct code *code, size_t paths, struct table *record)
 {
     static const struct column columns[] = {{"paths", UNIT_COUNT},           {"functions", UNIT_COUNT},
                                             {"lines", UNIT_COUNT},           {"root_time", UNIT_SECONDS},
-                                            {"function_time", UNIT_SECONDS}, {0}};
+                                            {"function_time", UNIT_SECONDS}, {}};
     struct pool *pool = record->pool;
     bool *used = POOL_NEW(pool, bool, code->summary->scope->profile->function_count);
     double root_time = 0, function_time = 0;

@@ -24,7 +24,7 @@ struct code {
     const uint32_t *line_order;
 };
 
-/* Owned by the summary's scope. NULL on failure. */
+/* Owned by the summary's scope. nullptr on failure. */
 const struct code *code_of(const struct summary *summary);
 
 /* Adds the tables to the record, with at most `paths` call paths, and the rest in proportion. */

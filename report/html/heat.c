@@ -28,7 +28,7 @@ static void add_rank(void *argument, size_t index, const struct profile_details 
 
 static struct table *bins_table(struct pool *pool, const struct usage *usage, const struct heat *heat)
 {
-    static const struct column columns[] = {{"start", UNIT_SECONDS}, {"end", UNIT_SECONDS}, {0}};
+    static const struct column columns[] = {{"start", UNIT_SECONDS}, {"end", UNIT_SECONDS}, {}};
     struct table *table = table_create(pool, "bins", columns);
     for (uint64_t bin = heat->first; bin < heat->first + heat->count; bin++) {
         table_number(table, span_seconds(usage->start, bin << heat->shift));

@@ -14,11 +14,11 @@
 #define OTHER_STEPS_MAX 7
 
 static const char style[] = {
-#include "report/html/style.inc"
-    0};
+#embed "report/html/joined.css" suffix(, 0)
+};
 static const char script[] = {
-#include "report/html/script.inc"
-    0};
+#embed "report/html/joined.js" suffix(, 0)
+};
 
 /* Whatever a name holds, the page cannot fetch or send anything. */
 static const char head[] =
@@ -33,7 +33,7 @@ static const char head[] =
 static int write_opening(const struct profile *profile, const struct summary *summary, FILE *out,
                          struct error *error)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size;
     struct page page = {open_memstream(&text, &size), FILE_WIDTH, false};
     if (!page.out)
@@ -78,7 +78,7 @@ static int write_other_step(const struct scope *first, const char *name, size_t 
     struct query query = first->query;
     query.step = name;
     struct scope *scope = scope_open(first->profile, &query, first->error);
-    const struct summary *summary = scope ? summary_of(scope) : NULL;
+    const struct summary *summary = scope ? summary_of(scope) : nullptr;
     int status = summary ? html_write_step(summary, bytes, out) : -1;
     scope_close(scope);
     return status;
@@ -126,6 +126,6 @@ const struct format html_format = {"html", true, write_html};
 int report_write_html(struct report *report, FILE *out, struct error *error)
 {
     if (!report->summary)
-        return write_opening(report->profile, NULL, out, error);
+        return write_opening(report->profile, nullptr, out, error);
     return write_report(report->summary, out, error);
 }

@@ -22,7 +22,7 @@ static struct table *bands_table(const struct summary *summary, const struct ban
     static const struct column columns[] = {
         {"first", UNIT_INDEX},        {"last", UNIT_INDEX},         {"size", UNIT_COUNT},
         {"host", UNIT_TEXT},          {"last_host", UNIT_TEXT},     {"useful", UNIT_SECONDS},
-        {"useful_min", UNIT_SECONDS}, {"useful_max", UNIT_SECONDS}, {0}};
+        {"useful_min", UNIT_SECONDS}, {"useful_max", UNIT_SECONDS}, {}};
     const struct scope *scope = summary->scope;
     struct table *table = table_create(summary->pool, "bands", columns);
     for (size_t band = 0; band < bands->count; band++) {

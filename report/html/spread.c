@@ -25,10 +25,9 @@ static void widen(struct range *range, uint64_t amount, bool begun)
     range->most = MAX(range->most, amount);
 }
 
-static void add_rank(void *argument, const struct profile_rank *rank, uint32_t thread,
-                     const uint64_t *exclusive, const uint64_t *inclusive)
+static void add_rank(void *argument, const struct profile_rank *rank, uint32_t, const uint64_t *exclusive,
+                     const uint64_t *inclusive)
 {
-    (void)thread;
     struct chart_data *data = argument;
     size_t band = scope_index_of(data->scope, rank) / data->bands->width;
     for (size_t i = 0; i < data->count; i++) {
@@ -74,14 +73,14 @@ static void put_range(struct table *table, const struct chart_data *data, size_t
 int spread_attach(struct scope *scope, const struct bands *bands, const uint32_t *functions, size_t count,
                   struct table *record)
 {
-    static const struct column charted_columns[] = {{"function", UNIT_INDEX}, {0}};
+    static const struct column charted_columns[] = {{"function", UNIT_INDEX}, {}};
     static const struct column columns[] = {{"exclusive", UNIT_SECONDS},
                                             {"exclusive_min", UNIT_SECONDS},
                                             {"exclusive_max", UNIT_SECONDS},
                                             {"inclusive", UNIT_SECONDS},
                                             {"inclusive_min", UNIT_SECONDS},
                                             {"inclusive_max", UNIT_SECONDS},
-                                            {0}};
+                                            {}};
     struct chart_data data = {scope, bands, count, POOL_NEW(scope->pool, bool, bands->count),
                               pool_array(scope->pool, bands->count * count, sizeof *data.ranges)};
     if (count && read_ranks(scope, functions, &data) < 0)

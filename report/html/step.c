@@ -22,7 +22,7 @@ static struct table *facts_table(const struct summary *summary)
         {"cpu_model", UNIT_TEXT},     {"start", UNIT_SECONDS},
         {"total", UNIT_SECONDS},      {"step_ranks", UNIT_COUNT},
         {"largest_rank", UNIT_INDEX}, {"step_count", UNIT_COUNT},
-        {"note_count", UNIT_COUNT},   {0},
+        {"note_count", UNIT_COUNT},   {},
     };
     const struct scope *scope = summary->scope;
     struct table *table = table_create(summary->pool, "facts", columns);
@@ -64,17 +64,17 @@ static bool tighten(struct limits *limits, double fitting_share)
     return can;
 }
 
-/* Returns text to free(), or NULL. */
+/* Returns text to free(), or nullptr. */
 static char *encode(const struct table *fixed, const struct code *code, struct limits limits, size_t *size)
 {
-    char *text = NULL;
+    char *text = nullptr;
     FILE *buffer = open_memstream(&text, size);
     if (!buffer)
-        return NULL;
+        return nullptr;
     struct pool *pool = pool_create();
     struct table record = *fixed;
     record.pool = pool;
-    record.parts = NULL;
+    record.parts = nullptr;
     record.part_count = 0;
     for (size_t i = 0; i < fixed->part_count; i++)
         table_attach(&record, fixed->parts[i]);
@@ -84,7 +84,7 @@ static char *encode(const struct table *fixed, const struct code *code, struct l
     if (fclose(buffer) == 0)
         return text;
     free(text);
-    return NULL;
+    return nullptr;
 }
 
 int html_write_step(const struct summary *summary, size_t *bytes, FILE *out)

@@ -107,9 +107,9 @@ struct summary *summary_of(struct scope *scope)
     summary->scope = scope;
     summary->pool = scope->pool;
     summary->usage = usage_of(scope);
-    summary->hotspots = summary->usage ? hotspots_of(scope, true) : NULL;
+    summary->hotspots = summary->usage ? hotspots_of(scope, true) : nullptr;
     if (!summary->hotspots)
-        return NULL;
+        return nullptr;
     summary->job = job_usage_of(scope->profile);
     summary->quality = quality_of(scope);
 
@@ -125,7 +125,7 @@ struct summary *summary_of(struct scope *scope)
     measure_waste(summary);
     measure_memory(summary);
     if (findings_collect(summary) < 0)
-        return NULL;
+        return nullptr;
     summary->verdict = verdict_of(summary);
     return summary;
 }

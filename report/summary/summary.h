@@ -21,8 +21,8 @@ struct finding {
     double stake;      /* seconds of the step's elapsed time; NAN if it is not about time */
     const char *title; /* these three are whole sentences */
     const char *evidence;
-    const char *advice; /* may be NULL */
-    const char *file;   /* where to look, or NULL */
+    const char *advice; /* may be nullptr */
+    const char *file;   /* where to look, or nullptr */
     uint32_t line;
 };
 
@@ -37,14 +37,14 @@ struct summary {
     struct figures figures;
     double core_time;                        /* what the figures' split is of */
     const struct profile_rank *largest_rank; /* by max_rss */
-    const struct node_usage *fullest_node;   /* by the share of its memory limit; NULL if none has one */
+    const struct node_usage *fullest_node;   /* by the share of its memory limit; nullptr if none has one */
 
     struct finding *findings; /* highest stake first */
     size_t finding_count;
     const char *verdict;
 };
 
-/* Owned by the scope, whose metric must be cpu_time. NULL on failure. */
+/* Owned by the scope, whose metric must be cpu_time. nullptr on failure. */
 struct summary *summary_of(struct scope *scope);
 
 /* A record of the figures, with the findings, hotspots, steps and notes as its parts. */

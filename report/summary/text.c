@@ -318,7 +318,7 @@ void summary_write_empty(const struct profile *profile, const struct page *page,
     write_notes(pool, &quality, page, &details[lines == SIZE_MAX ? 0 : 1]);
     struct spec spec;
     struct error ignored;
-    if (spec_parse(&spec, profile->job.profile, NULL, &ignored) == 0 && (spec.ranks[0] || spec.nodes[0]))
+    if (spec_parse(&spec, profile->job.profile, nullptr, &ignored) == 0 && (spec.ranks[0] || spec.nodes[0]))
         write_entry(page, "Note",
                     pool_printf(pool, "does '%s' select any rank of this job? Ranks and nodes count from 0",
                                 say_name(pool, profile->job.profile)));

@@ -6,13 +6,13 @@ static struct table *build_callers(struct scope *scope, const char *name, struct
                                    bool by_module)
 {
     static const struct field exclusive[] = {
-        {"exclusive", "Self", LOOK_PLAIN, 0}, {"exclusive_share", "%", LOOK_PLAIN, 0}, {0}};
+        {"exclusive", "Self", LOOK_PLAIN, 0}, {"exclusive_share", "%", LOOK_PLAIN, 0}, {}};
     static const struct field inclusive[] = {
-        {"inclusive", "Total", LOOK_PLAIN, 0}, {"inclusive_share", "%", LOOK_PLAIN, 0}, {0}};
+        {"inclusive", "Total", LOOK_PLAIN, 0}, {"inclusive_share", "%", LOOK_PLAIN, 0}, {}};
     static const struct field callers[] = {
-        {"function", "  Function, then its callers", LOOK_TREE, 0}, {"file", "Where", LOOK_PLACE, 3}, {0}};
+        {"function", "  Function, then its callers", LOOK_TREE, 0}, {"file", "Where", LOOK_PLACE, 3}, {}};
     static const struct field modules[] = {
-        {"function", "  Module, function, callers", LOOK_TREE, 0}, {"file", "Where", LOOK_PLACE, 3}, {0}};
+        {"function", "  Module, function, callers", LOOK_TREE, 0}, {"file", "Where", LOOK_PLACE, 3}, {}};
     if (scope->query.function) {
         screenful.depth = SIZE_MAX;
         screenful.threshold /= 10;
@@ -20,9 +20,9 @@ static struct table *build_callers(struct scope *scope, const char *name, struct
     struct tree_limits limits = tree_limits_of(scope, screenful);
     struct tree tree;
     if (tree_bottom_up(scope, &limits, by_module, &tree) < 0)
-        return NULL;
+        return nullptr;
     struct table *table =
-        tree_table(scope, &tree, NULL, (struct tree_style){name, scope->query.inclusive, false});
+        tree_table(scope, &tree, nullptr, (struct tree_style){name, scope->query.inclusive, false});
     view_lay_out(table, scope, scope->query.inclusive ? inclusive : exclusive, view_measure(scope),
                  by_module ? modules : callers);
     view_title(table, scope, by_module ? "Modules" : "Bottom-up");

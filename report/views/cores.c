@@ -10,13 +10,13 @@
 #define LEAST_UNSAMPLED 0.05
 
 static const struct column columns[] = {
-    {"cores", UNIT_INDEX}, {"time", UNIT_SECONDS}, {"share", UNIT_SHARE}, {0}};
+    {"cores", UNIT_INDEX}, {"time", UNIT_SECONDS}, {"share", UNIT_SHARE}, {}};
 
 static const struct field layout[] = {{"cores", "Busy cores", LOOK_PLAIN, 0},
                                       {"time", "Time", LOOK_PLAIN, 0},
                                       {"share", "%", LOOK_PLAIN, 0},
                                       {"share", "", LOOK_BAR, 1},
-                                      {0}};
+                                      {}};
 
 struct histogram {
     const struct scope *scope;
@@ -56,7 +56,7 @@ static void add_bins(void *argument, size_t index, const struct profile_details 
     struct histogram *histogram = argument;
     const struct profile_rank *rank = histogram->scope->ranks[index];
     uint32_t shift = details->bin_count ? details->bins->shift : 63;
-    double busy[RAW_BINS] = {0};
+    double busy[RAW_BINS] = {};
     for (const struct profile_bin *bin = details->bins; bin < details->bins + details->bin_count; bin++) {
         if (!scope_has_bin(histogram->scope, bin))
             continue;
@@ -95,7 +95,7 @@ static struct table *build(struct scope *scope)
     bool filtered = scope->query.threads || scope->query.module;
     if (scope_each_rank(scope, filtered ? READ_BINS : READ_BUSY, filtered ? add_bins : add_windows,
                         &histogram) < 0)
-        return NULL;
+        return nullptr;
     if (filtered)
         set_unbinned_apart(&histogram);
     struct table *table = table_create(scope->pool, "cores", columns);

@@ -22,7 +22,7 @@ static const char **nearest_callers(struct scope *scope)
             parent == PROFILE_NONE || telling[profile->contexts[parent].function] ? parent : above[parent];
         if (profile->functions[function].kind != FUNCTION_NAMED && scope->inclusive[i] > best[function]) {
             best[function] = scope->inclusive[i];
-            names[function] = above[i] == PROFILE_NONE ? NULL : function_of(profile, above[i])->name;
+            names[function] = above[i] == PROFILE_NONE ? nullptr : function_of(profile, above[i])->name;
         }
     }
     return names;
@@ -31,17 +31,17 @@ static const char **nearest_callers(struct scope *scope)
 static void lay_out(struct table *table, const struct scope *scope)
 {
     static const struct field exclusive_first[] = {
-        {"exclusive", "Self", LOOK_PLAIN, 0}, {"exclusive_share", "%", LOOK_PLAIN, 0}, {0}};
+        {"exclusive", "Self", LOOK_PLAIN, 0}, {"exclusive_share", "%", LOOK_PLAIN, 0}, {}};
     static const struct field inclusive_first[] = {
-        {"inclusive", "Total", LOOK_PLAIN, 0}, {"inclusive_share", "%", LOOK_PLAIN, 0}, {0}};
+        {"inclusive", "Total", LOOK_PLAIN, 0}, {"inclusive_share", "%", LOOK_PLAIN, 0}, {}};
     static const struct field then_inclusive[] = {{"inclusive_share", "Total %", LOOK_PLAIN, 3},
                                                   {"function", "Function", LOOK_NAME, 0},
                                                   {"file", "Where", LOOK_PLACE, 4},
-                                                  {0}};
+                                                  {}};
     static const struct field then_exclusive[] = {{"exclusive_share", "Self %", LOOK_PLAIN, 3},
                                                   {"function", "Function", LOOK_NAME, 0},
                                                   {"file", "Where", LOOK_PLACE, 4},
-                                                  {0}};
+                                                  {}};
     bool inclusive = scope->query.inclusive;
     view_lay_out(table, scope, inclusive ? inclusive_first : exclusive_first, view_measure(scope),
                  inclusive ? then_exclusive : then_inclusive);
@@ -53,7 +53,7 @@ static struct table *build(struct scope *scope)
     const struct profile *profile = scope->profile;
     const struct tally *tallies = scope_functions(scope);
     if (!tallies)
-        return NULL;
+        return nullptr;
     double *weights = POOL_NEW(scope->pool, double, profile->function_count);
     for (size_t i = 0; i < profile->function_count; i++)
         /* Amounts are whole, so the fraction only breaks ties. */
@@ -62,7 +62,7 @@ static struct table *build(struct scope *scope)
     const uint32_t *order = order_by_weight(scope->pool, weights, profile->function_count);
     const char **callers = nearest_callers(scope);
 
-    struct table *table = table_create(scope->pool, "functions", NULL);
+    struct table *table = table_create(scope->pool, "functions", nullptr);
     view_add_function_columns(table);
     view_add_tally_columns(table, scope);
     table_add_column(table, "caller", UNIT_TEXT);

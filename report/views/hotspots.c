@@ -11,12 +11,12 @@ struct table *hotspots_table(struct scope *scope, const struct hotspots *hotspot
                                             {"called_by", UNIT_TEXT},
                                             {"caller_module", UNIT_TEXT},
                                             {"label", UNIT_TEXT},
-                                            {0}};
+                                            {}};
     static const struct field before[] = {
-        {"share", "%", LOOK_PLAIN, 0}, {"amount", "Sum", LOOK_PLAIN, 4}, {0}};
+        {"share", "%", LOOK_PLAIN, 0}, {"amount", "Sum", LOOK_PLAIN, 4}, {}};
     static const struct field after[] = {
-        {"label", "Hotspot", LOOK_NAME, 0}, {"file", "Where", LOOK_PLACE, 1}, {0}};
-    struct table *table = table_create(scope->pool, "hotspots", NULL);
+        {"label", "Hotspot", LOOK_NAME, 0}, {"file", "Where", LOOK_PLACE, 1}, {}};
+    struct table *table = table_create(scope->pool, "hotspots", nullptr);
     view_add_function_columns(table);
     table_add_columns(table, columns);
     table_add_column(table, "amount", scope->unit);
@@ -32,7 +32,7 @@ struct table *hotspots_table(struct scope *scope, const struct hotspots *hotspot
         table_text(table, work_name(spot->kind));
         table_text(table, spot->caller);
         table_text(table, spot->caller_module == PROFILE_NONE
-                              ? NULL
+                              ? nullptr
                               : scope->profile->modules[spot->caller_module].name);
         table_text(table, hotspot_label(scope->pool, spot, LABEL_WIDTH));
         table_number(table, spot->amount);
@@ -47,7 +47,7 @@ static struct table *build(struct scope *scope)
 {
     const struct hotspots *hotspots = hotspots_of(scope, false);
     if (!hotspots)
-        return NULL;
+        return nullptr;
     struct table *table = hotspots_table(scope, hotspots, scope_top(scope, SCREENFUL));
     size_t wanted = 0;
     for (size_t i = 0; i < hotspots->count; i++)

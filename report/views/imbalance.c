@@ -13,14 +13,14 @@
 static struct table *build(struct scope *scope)
 {
     static const struct field before[] = {
-        {"saving", "Saving", LOOK_PLAIN, 0}, {"balance", "Balance", LOOK_PLAIN, 3}, {0}};
+        {"saving", "Saving", LOOK_PLAIN, 0}, {"balance", "Balance", LOOK_PLAIN, 3}, {}};
     static const struct field after[] = {
-        {"function", "Function", LOOK_NAME, 0}, {"file", "Where", LOOK_PLACE, 4}, {0}};
+        {"function", "Function", LOOK_NAME, 0}, {"file", "Where", LOOK_PLACE, 4}, {}};
     const struct profile *profile = scope->profile;
     bool hurry = scope->query.for_people && !scope->query.inclusive;
     const struct tally *tallies = useful_tallies(scope, work_of_contexts(scope->pool, profile), hurry);
     if (!tallies)
-        return NULL;
+        return nullptr;
     double *savings = POOL_NEW(scope->pool, double, profile->function_count);
     size_t count = 0, notable = 0;
     double least = CRUMB * scope->total / (double)scope->rank_count;
@@ -33,7 +33,7 @@ static struct table *build(struct scope *scope)
     }
     const uint32_t *order = order_by_weight(scope->pool, savings, profile->function_count);
 
-    struct table *table = table_create(scope->pool, "imbalance", NULL);
+    struct table *table = table_create(scope->pool, "imbalance", nullptr);
     view_add_function_columns(table);
     table_add_column(table, "saving", scope->unit);
     table_add_column(table, "balance", UNIT_SHARE);

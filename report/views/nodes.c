@@ -20,7 +20,7 @@ static const struct column columns[] = {
     {"memory_limit", UNIT_BYTES},
     {"shared", UNIT_INDEX},
     {"cpu_model", UNIT_TEXT},
-    {0},
+    {},
 };
 
 static const struct field layout[] = {
@@ -36,7 +36,7 @@ static const struct field layout[] = {
     {"memory_limit", "Limit", LOOK_PLAIN, 6},
     {"useful_per_rank", "Useful/rank", LOOK_PLAIN, 0},
     {"useful_relative", "", LOOK_BAR, 5},
-    {0},
+    {},
 };
 
 static void put_node(struct table *table, const struct usage *usage, const struct node_usage *node,
@@ -61,16 +61,16 @@ static void put_node(struct table *table, const struct usage *usage, const struc
 static struct table *build(struct scope *scope)
 {
     const struct usage *usage = usage_of(scope);
-    const struct amounts *amounts = usage ? members_of_ranks(scope) : NULL;
+    const struct amounts *amounts = usage ? members_of_ranks(scope) : nullptr;
     if (!amounts)
-        return NULL;
+        return nullptr;
     double most = 0;
     for (size_t i = 0; i < usage->node_count; i++)
         most = fmax(most, usage->nodes[i].useful / usage->nodes[i].member_count);
     struct table *table = table_create(scope->pool, "nodes", columns);
     members_add_columns(table, scope);
     for (const struct node_usage *node = usage->nodes; node < usage->nodes + usage->node_count; node++) {
-        struct amounts sum = {0};
+        struct amounts sum = {};
         for (size_t i = 0; i < node->member_count; i++) {
             sum.exclusive += amounts[node->members[i]].exclusive;
             sum.inclusive += amounts[node->members[i]].inclusive;

@@ -22,7 +22,7 @@ static const struct column columns[] = {
     {"preemptions", UNIT_COUNT},
     {"finished", UNIT_INDEX},
     {"program", UNIT_TEXT},
-    {0},
+    {},
 };
 
 static const struct field layout[] = {
@@ -32,7 +32,7 @@ static const struct field layout[] = {
     {"mpi_time", "MPI", LOOK_PLAIN, 3},    {"kernel_time", "Kernel", LOOK_PLAIN, 7},
     {"max_rss", "Memory", LOOK_PLAIN, 4},  {"threads", "Threads", LOOK_PLAIN, 6},
     {"cpus", "CPUs", LOOK_NAME, 8},        {"useful_time", "Useful", LOOK_PLAIN, 0},
-    {"useful_relative", "", LOOK_BAR, 5},  {0},
+    {"useful_relative", "", LOOK_BAR, 5},  {},
 };
 
 static void put_rank(struct table *table, const struct profile *profile, const struct profile_rank *rank,
@@ -60,7 +60,7 @@ static struct table *build(struct scope *scope)
 {
     const struct amounts *amounts = members_of_ranks(scope);
     if (!amounts)
-        return NULL;
+        return nullptr;
     double most_useful = 0;
     for (size_t i = 0; i < scope->rank_count; i++)
         most_useful =

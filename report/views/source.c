@@ -40,7 +40,7 @@ static size_t choose_rows(struct listing *listing)
         keys_number(&listing->places,
                     (struct key){line->file, {line->line, line->line ? 0 : line->function}});
         weights[i] = view_measured(scope, line->tally)->sum;
-        any_text |= source_find(scope->profile, line->file, line->line) != NULL;
+        any_text |= source_find(scope->profile, line->file, line->line) != nullptr;
     }
     const uint32_t *order = order_by_weight(scope->pool, weights, lines->count);
     size_t left = scope_top(scope, SCREENFUL), textless = 0;
@@ -61,11 +61,11 @@ static void put_row(struct table *table, struct listing *listing, const char *fi
 {
     struct scope *scope = listing->scope;
     uint32_t place = keys_number(&listing->places, (struct key){file, {number}});
-    const struct line *line = place < listing->lines.count ? &listing->lines.lines[place] : NULL;
+    const struct line *line = place < listing->lines.count ? &listing->lines.lines[place] : nullptr;
     table_text(table, file);
     table_number(table, number);
     table_text(table, source_text(scope->pool, scope->profile, file, number));
-    table_text(table, line ? scope->profile->functions[line->function].name : NULL);
+    table_text(table, line ? scope->profile->functions[line->function].name : nullptr);
     if (line)
         view_put_tally(table, scope, line->tally);
     while (table->cell_count % table->column_count)
@@ -75,16 +75,16 @@ static void put_row(struct table *table, struct listing *listing, const char *fi
 static struct table *build(struct scope *scope)
 {
     static const struct column columns[] = {
-        {"file", UNIT_TEXT}, {"line", UNIT_INDEX}, {"source", UNIT_TEXT}, {"function", UNIT_TEXT}, {0}};
+        {"file", UNIT_TEXT}, {"line", UNIT_INDEX}, {"source", UNIT_TEXT}, {"function", UNIT_TEXT}, {}};
     static const struct field layout[] = {{"exclusive", "Self", LOOK_PLAIN, 0},
                                           {"exclusive_share", "%", LOOK_PLAIN, 0},
                                           {"inclusive_share", "Total %", LOOK_PLAIN, 0},
                                           {"line", "Line", LOOK_PLAIN, 0},
                                           {"source", "Source", LOOK_CODE, 0},
-                                          {0}};
+                                          {}};
     struct listing listing = {.scope = scope, .places.pool = scope->pool, .files.pool = scope->pool};
     if (lines_of(scope, &listing.lines) < 0)
-        return NULL;
+        return nullptr;
     size_t textless = choose_rows(&listing);
     double *weights = POOL_NEW(scope->pool, double, listing.row_count);
     for (size_t i = 0; i < listing.row_count; i++)

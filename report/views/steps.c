@@ -15,7 +15,7 @@ static const struct column columns[] = {
     {"elapsed", UNIT_SECONDS},
     {"cpu_time", UNIT_SECONDS},
     {"share", UNIT_SHARE},
-    {0},
+    {},
 };
 
 static const struct field layout[] = {
@@ -27,7 +27,7 @@ static const struct field layout[] = {
     {"elapsed", "Elapsed", LOOK_PLAIN, 1},
     {"cpu_time", "CPU", LOOK_PLAIN, 0},
     {"share", "%", LOOK_PLAIN, 4},
-    {0},
+    {},
 };
 
 struct table *steps_table(struct scope *scope)

@@ -22,8 +22,8 @@ static struct table *findings_table(const struct summary *summary)
     static const struct column columns[] = {
         {"finding", UNIT_TEXT}, {"stake", UNIT_SECONDS}, {"share", UNIT_SHARE},
         {"title", UNIT_TEXT},   {"evidence", UNIT_TEXT}, {"advice", UNIT_TEXT},
-        {"file", UNIT_TEXT},    {"line", UNIT_INDEX},    {0}};
-    static const struct field layout[] = {{"title", "Finding", LOOK_CODE, 0}, {0}};
+        {"file", UNIT_TEXT},    {"line", UNIT_INDEX},    {}};
+    static const struct field layout[] = {{"title", "Finding", LOOK_CODE, 0}, {}};
     struct table *table = table_create(summary->pool, "findings", columns);
     for (size_t i = 0; i < summary->finding_count; i++) {
         const struct finding *finding = &summary->findings[i];
@@ -42,7 +42,7 @@ static struct table *findings_table(const struct summary *summary)
 
 static struct table *notes_table(const struct summary *summary)
 {
-    static const struct column columns[] = {{"note", UNIT_TEXT}, {0}};
+    static const struct column columns[] = {{"note", UNIT_TEXT}, {}};
     struct table *table = table_create(summary->pool, "notes", columns);
     for (size_t i = 0; i < summary->quality.gap_count; i++)
         table_text(table, summary->quality.gaps[i]);
@@ -59,7 +59,7 @@ struct table *summary_table(const struct summary *summary)
     struct scope *scope = summary->scope;
     const struct profile_job *job = &scope->profile->job;
     const struct quality *quality = &summary->quality;
-    struct table *record = table_create(summary->pool, "summary", NULL);
+    struct table *record = table_create(summary->pool, "summary", nullptr);
     record->is_record = true;
     add_text(record, "job", job->id);
     add_text(record, "name", job->name);
@@ -93,7 +93,7 @@ struct table *summary_table(const struct summary *summary)
 static struct table *build_summary(struct scope *scope)
 {
     const struct summary *summary = summary_of(scope);
-    return summary ? summary_table(summary) : NULL;
+    return summary ? summary_table(summary) : nullptr;
 }
 
 static void write_findings(const void *subject, const struct page *page)
@@ -109,7 +109,7 @@ static struct table *build_findings(struct scope *scope)
 {
     const struct summary *summary = summary_of(scope);
     if (!summary)
-        return NULL;
+        return nullptr;
     struct table *table = findings_table(summary);
     table_truncate(table, scope_top(scope, SIZE_MAX));
     table->prose = write_findings;

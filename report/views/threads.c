@@ -19,7 +19,7 @@ static const struct column columns[] = {
     {"preemptions", UNIT_COUNT},
     {"cpu_count", UNIT_COUNT},
     {"first_cpu", UNIT_INDEX},
-    {0},
+    {},
 };
 
 static const struct field layout[] = {
@@ -36,7 +36,7 @@ static const struct field layout[] = {
     {"first_cpu", "First", LOOK_PLAIN, 3},
     {"useful_time", "Useful", LOOK_PLAIN, 0},
     {"useful_share", "", LOOK_BAR, 4},
-    {0},
+    {},
 };
 
 struct threads {
@@ -92,7 +92,7 @@ static struct table *build(struct scope *scope)
 {
     struct threads all;
     if (read_threads(scope, &all) < 0)
-        return NULL;
+        return nullptr;
     struct table *table = table_create(scope->pool, "threads", columns);
     members_add_columns(table, scope);
     for (size_t i = 0; i < scope->rank_count; i++)

@@ -17,7 +17,7 @@ static const struct column columns[] = {
     {"compute_time", UNIT_SECONDS}, {"mpi_time", UNIT_SECONDS},
     {"openmp_time", UNIT_SECONDS},  {"busy_cores", UNIT_NUMBER},
     {"compute_share", UNIT_SHARE},  {"mpi_share", UNIT_SHARE},
-    {"openmp_share", UNIT_SHARE},   {0},
+    {"openmp_share", UNIT_SHARE},   {},
 };
 
 static const struct field layout[] = {
@@ -27,7 +27,7 @@ static const struct field layout[] = {
     {"mpi_share", "MPI", LOOK_PLAIN, 0},
     {"openmp_share", "OpenMP", LOOK_PLAIN, 3},
     {"chart", "# compute  = MPI  - OpenMP  . idle", LOOK_PLAIN, 1},
-    {0},
+    {},
 };
 
 struct timeline {
@@ -100,7 +100,7 @@ static struct table *build(struct scope *scope)
 {
     const struct usage *usage = usage_of(scope);
     if (!usage)
-        return NULL;
+        return nullptr;
     size_t most = MIN(MAX(scope_top(scope, BINS_FOR_PEOPLE), 2), BINS_FOR_PROGRAMS);
     uint64_t end = MAX(usage->end, usage->start);
     struct timeline timeline = {.scope = scope, .usage = usage, .shift = RAW_MIN_SHIFT};
@@ -110,7 +110,7 @@ static struct table *build(struct scope *scope)
     timeline.count = (end >> timeline.shift) - timeline.first + 1;
     if (scope_each_rank(scope, READ_BINS | (scope->query.threads ? READ_THREADS : 0), add_bins, &timeline) <
         0)
-        return NULL;
+        return nullptr;
     timeline.knows_idle = timeline.total >= SAMPLED_ENOUGH * scope_wanted_exclusive(scope);
 
     struct table *table = table_create(scope->pool, "timeline", columns);

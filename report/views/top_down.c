@@ -17,7 +17,7 @@ static bool *choose_rows(struct scope *scope, const struct tree *tree, const str
                          size_t *hidden)
 {
 
-    uint32_t *depth = POOL_NEW(scope->pool, uint32_t, tree->count), *nodes = NULL;
+    uint32_t *depth = POOL_NEW(scope->pool, uint32_t, tree->count), *nodes = nullptr;
     double *weights = POOL_NEW(scope->pool, double, tree->count);
     size_t count = 0;
     for (uint32_t i = 0; i < tree->count; i++) {
@@ -38,14 +38,14 @@ static bool *choose_rows(struct scope *scope, const struct tree *tree, const str
 static struct table *build(struct scope *scope)
 {
     static const struct field before[] = {
-        {"inclusive", "Total", LOOK_PLAIN, 0}, {"inclusive_share", "%", LOOK_PLAIN, 0}, {0}};
+        {"inclusive", "Total", LOOK_PLAIN, 0}, {"inclusive_share", "%", LOOK_PLAIN, 0}, {}};
     static const struct field after[] = {{"exclusive_share", "Self %", LOOK_PLAIN, 1},
                                          {"function", "  Function (* hot path)", LOOK_TREE, 0},
                                          {"file", "Where", LOOK_PLACE, 3},
-                                         {0}};
+                                         {}};
     struct tree tree;
     if ((wants_outline(scope) ? tree_outline : tree_top_down)(scope, &tree) < 0)
-        return NULL;
+        return nullptr;
     struct tree_limits limits = tree_limits_of(scope, screenful);
     if ((scope->query.top || scope->query.function || scope->query.module) && !scope->query.has_threshold)
         limits.threshold = 0;

@@ -8,8 +8,9 @@ setup_file() {
     export ARM=$BUILD/aarch64
     "$ROOT/scripts/aarch64-libraries" "$ARM"
     cd "$BATS_FILE_TMPDIR" || return
-    cross=(aarch64-linux-gnu-gcc -O2 -g -std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -I"$ROOT" -pthread
-        -fPIC -fvisibility=hidden -fno-strict-aliasing -DPKGLIBDIR='""')
+    # Debian's cross GCC is too old for C23.
+    cross=(clang-22 --target=aarch64-linux-gnu -O2 -g -std=gnu23 -Wall -Wextra -Werror -D_GNU_SOURCE -I"$ROOT"
+        -pthread -fPIC -fvisibility=hidden -fno-strict-aliasing -DPKGLIBDIR='""')
     "${cross[@]}" -o hazards "$ROOT"/tests/collector/hazards/*.c -Wl,-z,now &
     "${cross[@]}" -shared -o alpha.so "$SOURCES/plugin.c"
     "${cross[@]}" -shared -o beta.so "$SOURCES/plugin.c" -DWORK=beta_work -DFRAME=96

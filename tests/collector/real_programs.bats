@@ -30,7 +30,7 @@ WHOLE=('share("<unsampled>") < 0.1' 'share("<truncated>") < 0.02')
 }
 
 @test "C++ that throws, and leaves a thread by pthread_exit" {
-    compile g++ throws throws.cpp -pthread
+    compile g++ throws throws.cpp -std=gnu++23 -pthread
     harmless 0 ./throws
     profiles_show "${WHOLE[@]}" 'near(inclusive("marked_work"), 0.2)' 'inclusive("__cxa_throw") > 0.05'
 }

@@ -53,10 +53,10 @@ int main(int argc, char **argv)
 #ifdef REVISED
     validate();
 #endif
-    assemble(strtol(argv[1], NULL, 10));
-    solve(2, strtol(argv[2], NULL, 10));
-    refine(strtol(argv[3], NULL, 10));
+    assemble(strtol(argv[1], nullptr, 10));
+    solve(2, strtol(argv[2], nullptr, 10));
+    refine(strtol(argv[3], nullptr, 10));
     if (argc > 4)
-        usleep(10000 * strtol(argv[4], NULL, 10));
+        usleep(10000 * strtol(argv[4], nullptr, 10));
     return 0;
 }

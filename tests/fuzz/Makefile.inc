@@ -8,7 +8,7 @@ fuzz: all
 		LD_PRELOAD=$(abs_builddir)/collector/librankprof.so sh -c 'seq 300000 | sort -r | cksum'
 	for source in $(srcdir)/tests/fuzz/*_fuzz.c; do \
 		target=fuzz/$$(basename $$source .c); mkdir -p $$target.corpus; \
-		clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. $(AM_CPPFLAGS) \
+		clang-22 -std=gnu23 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. $(AM_CPPFLAGS) \
 			-o $$target $$source $(srcdir)/common/*.c && \
 		$$target -max_total_time=$(FUZZ_SECONDS) -verbosity=0 -print_final_stats=1 -artifact_prefix=fuzz/ \
 			$$target.corpus || exit; \

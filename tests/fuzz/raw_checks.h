@@ -1,6 +1,7 @@
 /* What the reducer relies on in any raw file that the reader accepts. */
 #pragma once
 
+#include <stdckdint.h>
 #include <string.h>
 
 #include "common/raw.h"
@@ -19,7 +20,7 @@ static inline bool raw_is_consistent(const struct raw *raw)
     uint64_t total = 0;
     for (const struct raw_value *value = raw->values; value < raw->values + raw->value_count; value++) {
         holds &= value->context < raw->context_count && value->thread < raw->thread_count;
-        holds &= !__builtin_add_overflow(total, value->cpu_time, &total);
+        holds &= !ckd_add(&total, total, value->cpu_time);
     }
     for (const struct raw_track *track = raw->tracks; track < raw->tracks + raw->track_count; track++) {
         holds &= track->activity < ACTIVITY_COUNT && track->shift < 55 && track->thread < raw->thread_count;

@@ -8,17 +8,15 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static int find_preset(void *context, const char *name, const char **text, struct error *error)
+static int find_preset(void *context, const char *name, const char **text, struct error *)
 {
-    (void)error;
-    *text = strcmp(name, "p") == 0 ? context : NULL;
+    *text = strcmp(name, "p") == 0 ? context : nullptr;
     return 0;
 }
 
-static const char *preset_name(void *context, size_t index)
+static const char *preset_name(void *, size_t index)
 {
-    (void)context;
-    return index ? NULL : "p";
+    return index ? nullptr : "p";
 }
 
 static void require(bool condition)
@@ -33,7 +31,7 @@ static void check_accepted(const struct spec *spec)
     struct error error;
     char text[SPEC_TEXT_SIZE];
     spec_format(spec, text);
-    require(spec_parse(&again, text, NULL, &error) == 0);
+    require(spec_parse(&again, text, nullptr, &error) == 0);
     require(again.off == spec->off && again.shared == spec->shared && again.quiet == spec->quiet);
     require(again.analyses == spec->analyses && again.rate == spec->rate);
     require(strcmp(again.ranks, spec->ranks) == 0 && strcmp(again.nodes, spec->nodes) == 0);

@@ -48,7 +48,7 @@ static void add_sample(struct raw *raw, const json_t *sample)
 
 static void add_track(struct raw *raw, const json_t *given)
 {
-    struct raw_track track = {item(given, 0), item(given, 1), item(given, 2), item(given, 3), {0}};
+    struct raw_track track = {item(given, 0), item(given, 1), item(given, 2), item(given, 3), {}};
     for (size_t i = 0; i < RAW_BINS; i++)
         track.cpu_time[i] = item(json_array_get(given, 4), i);
     APPEND(raw->tracks, raw->track_count, track);

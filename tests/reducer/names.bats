@@ -45,7 +45,7 @@ has_line() {
 }
 
 @test "inlined frames are found in clang's and in split debug information" {
-    clang -O1 -g -o by_clang "$SOURCES/inlined.c"
+    clang-22 -std=gnu23 -O1 -g -o by_clang "$SOURCES/inlined.c"
     check_inlined_frames by_clang
     gcc -O2 -g -gsplit-dwarf -o split "$SOURCES/inlined.c"
     check_inlined_frames split
@@ -60,7 +60,7 @@ has_line() {
 }
 
 @test "C++ names are demangled, overloads stay apart, and clones join their function" {
-    g++ -O2 -g -o program "$SOURCES/shapes.cpp"
+    g++ -std=gnu++23 -O2 -g -o program "$SOURCES/shapes.cpp"
     run -0 all_names program
     has_line "geometry::Grid<double>::corner(int) const"
     has_line "geometry::hidden"

@@ -33,7 +33,7 @@ static struct raw_file_node *add_node(struct image *image, uint32_t *map, uint64
 {
     uint32_t link = add_record(image, sizeof(struct raw_file_node), 8);
     struct raw_file_node *node = at(image, link);
-    *node = (struct raw_file_node){.key = key, .siblings = {*map}};
+    *node = (struct raw_file_node){.key = key, .siblings = {*map}, .time = 0};
     *map = link;
     return node;
 }
@@ -59,7 +59,7 @@ static void add_modules(struct image *image, const struct raw *raw)
 
 static void add_threads(struct image *image, const struct raw *raw)
 {
-    struct raw_file_slot *previous = NULL;
+    struct raw_file_slot *previous = nullptr;
     for (size_t i = 0; i < raw->thread_count; i++) {
         const struct raw_thread *thread = &raw->threads[i];
         image->slots[i] = previous

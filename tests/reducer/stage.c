@@ -23,9 +23,8 @@ static void check(bool succeeded)
         errx(EXIT_FAILURE, "%s", error.text);
 }
 
-static void print_warning(void *listener, const char *message)
+static void print_warning(void *, const char *message)
 {
-    (void)listener;
     warnx("%s", message);
 }
 
@@ -104,7 +103,7 @@ static void run_stage(char **words, int count, const struct reducer_options *opt
 {
     struct reducer_outcome outcome;
     if (count == 3 && strcmp(words[0], "tally") == 0) {
-        selection->step = strtoul(words[2], NULL, 10);
+        selection->step = strtoul(words[2], nullptr, 10);
         tally(words[1], selection);
         return;
     }
@@ -128,7 +127,7 @@ int main(int argc, char **argv)
     struct profile_node missing = {.missing = true};
     struct reducer_facts facts = {.job.recorded = 1, .nodes = &missing};
     struct reducer_options options = {.facts = &facts, .keep_source = true, .warn = print_warning};
-    struct selection selection = {0};
+    struct selection selection = {};
     for (int option; (option = getopt(argc, argv, "r:j:e:t:m:nT:o")) != -1;) {
         switch (option) {
         case 'r':
@@ -141,7 +140,7 @@ int main(int argc, char **argv)
             facts.job.ending = optarg;
             break;
         case 't':
-            facts.job.recorded = strtoull(optarg, NULL, 10);
+            facts.job.recorded = strtoull(optarg, nullptr, 10);
             break;
         case 'm':
             missing.name = optarg;

@@ -50,7 +50,7 @@ END
 }
 
 @test "io: C++ streams into a file, but not into memory" {
-    compile streams streams c++
+    compile streams streams c++ -std=gnu++23
     profile file streams numbers.txt
     finds file io -- print_numbers
     profile memory streams

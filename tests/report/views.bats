@@ -270,7 +270,7 @@ END
 
 @test "C++: the standard library's templates are charged to the line that uses them, also when redacted" {
     cd "$BATS_TEST_TMPDIR"
-    compile words words c++ -pthread
+    compile words words c++ -std=gnu++23 -pthread
     profile results words
     python <<'END'
 for options in ([], ["--redact"]):

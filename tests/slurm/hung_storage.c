@@ -1,8 +1,7 @@
 /* Preloaded, it makes storage hang as a dead file server does, as soon as something is to be synced. */
 #include <unistd.h>
 
-int fsync(int fd)
+int fsync(int)
 {
-    (void)fd;
     return pause();
 }

@@ -41,7 +41,7 @@ static void wait_for_go(int rank)
 int main(int argc, char **argv)
 {
     const char *action = argc > 1 ? argv[1] : "", *task = getenv("SLURM_PROCID");
-    int rank = task ? (int)strtol(task, NULL, 10) : 0;
+    int rank = task ? (int)strtol(task, nullptr, 10) : 0;
 #ifdef WITH_MPI
     int size;
     MPI_Init(&argc, &argv);

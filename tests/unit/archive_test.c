@@ -32,12 +32,11 @@ static void become(uid_t uid, gid_t gid)
         print_message("acting as other users needs root\n");
         skip();
     }
-    assert_int_equal(seteuid(0) || setgroups(0, NULL) || setegid(gid) || seteuid(uid), 0);
+    assert_int_equal(seteuid(0) || setgroups(0, nullptr) || setegid(gid) || seteuid(uid), 0);
 }
 
-static int be_oneself(void **state)
+static int be_oneself(void **)
 {
-    (void)state;
     return seteuid(getuid()) || setegid(getgid());
 }
 
@@ -61,7 +60,7 @@ static const char *month_of(uid_t uid)
 {
     static char path[PATH_MAX];
     char month[ARCHIVE_MONTH_NAME_SIZE];
-    archive_month_name(month, time(NULL));
+    archive_month_name(month, time(nullptr));
     snprintf(path, sizeof path, "%s/%u/%s", policy->archive, uid, month);
     return path;
 }
@@ -72,14 +71,13 @@ static const char *make_record(const char *id, int64_t age, char path[2 * PATH_M
     assert_int_equal(archive_record_folder(policy, id, path, &error), 0);
     memcpy(strchr(path, '\0'), "/profile.h5", sizeof "/profile.h5");
     assert_int_equal(close(open(path, O_CREAT | O_WRONLY, 0600)), 0);
-    struct timespec when[2] = {{time(NULL) - age, 0}, {time(NULL) - age, 0}};
+    struct timespec when[2] = {{time(nullptr) - age, 0}, {time(nullptr) - age, 0}};
     assert_int_equal(utimensat(AT_FDCWD, path, when, 0), 0);
     return path;
 }
 
-static void the_released_format_is_written_and_read(void **state)
+static void the_released_format_is_written_and_read(void **)
 {
-    (void)state;
     const char *frozen = "1\t12_3\t1798761600\t1\ta\\tb\\nc\\\\n\tphys\tbatch\tlmp\tpair\t/r\t"
                          "1.5\t2\t96\t4\t\t1048576\t0.25\t0.03\t\n";
     struct archive_job job = {"12_3", "a\tb\nc\\n", "phys",     "batch", "lmp", "pair",
@@ -96,17 +94,16 @@ static void the_released_format_is_written_and_read(void **state)
         assert_false(archive_parse_line(line, &job));
     }
     snprintf(line, sizeof line, "%.*sa later field\t", (int)strlen(frozen) - 1, frozen);
-    job = (struct archive_job){0};
+    job = (struct archive_job){};
     assert_true(archive_parse_line(line, &job));
     assert_string_equal(job.name, "a\tb\nc\\n");
     assert_true(isnan(job.cpu_time) && job.wasted_core_hours == 0.03 && job.asked && job.end == 1798761600);
 }
 
-static void a_later_note_replaces_and_a_torn_one_costs_only_itself(void **state)
+static void a_later_note_replaces_and_a_torn_one_costs_only_itself(void **)
 {
-    (void)state;
     use_archive("deep/torn", "");
-    int64_t now = time(NULL);
+    int64_t now = time(nullptr);
     add("1", now, "/nowhere");
     FILE *month = fopen(month_of(geteuid()), "a");
     fputs("1\t2\t17", month);
@@ -123,9 +120,8 @@ static void a_later_note_replaces_and_a_torn_one_costs_only_itself(void **state)
     assert_int_equal(archive_record_folder(policy, "../x", path, &error), -1);
 }
 
-static void jobs_that_end_together_are_all_kept(void **state)
+static void jobs_that_end_together_are_all_kept(void **)
 {
-    (void)state;
     use_archive("busy", "");
     for (int writer = 0; writer < 8; writer++) {
         if (fork())
@@ -133,28 +129,27 @@ static void jobs_that_end_together_are_all_kept(void **state)
         for (int i = 0; i < 50; i++) {
             char id[32];
             snprintf(id, sizeof id, "%d_%d", writer, i);
-            archive_add(policy, &(struct archive_job){.id = id, .end = time(NULL)}, &error);
+            archive_add(policy, &(struct archive_job){.id = id, .end = time(nullptr)}, &error);
         }
         _exit(0);
     }
-    while (wait(NULL) > 0)
+    while (wait(nullptr) > 0)
         ;
     assert_int_equal(count_jobs(), 400);
 }
 
-static void what_has_expired_goes(void **state)
+static void what_has_expired_goes(void **)
 {
-    (void)state;
     use_archive("old", "record_expiry = 2d figures_expiry = 10d");
     char stale[2 * PATH_MAX], fresh[2 * PATH_MAX], running[PATH_MAX];
     make_record("1", 3 * DAY, stale);
     make_record("2", DAY, fresh);
     assert_int_equal(archive_record_folder(policy, "3", running, &error), 0);
-    struct timespec begun[2] = {{time(NULL) - 7 * DAY, 0}, {time(NULL) - 7 * DAY, 0}};
+    struct timespec begun[2] = {{time(nullptr) - 7 * DAY, 0}, {time(nullptr) - 7 * DAY, 0}};
     assert_int_equal(utimensat(AT_FDCWD, running, begun, 0), 0);
-    add("2", time(NULL) - DAY, "");
+    add("2", time(nullptr) - DAY, "");
     assert_true(access(stale, F_OK) && !access(fresh, F_OK) && !access(running, F_OK));
-    add("4", time(NULL) - 11 * DAY, "");
+    add("4", time(nullptr) - 11 * DAY, "");
     add("5", DAY, "");
     assert_int_equal(count_jobs(), 1);
     assert_int_equal(archive_find(policy, "3", fresh, &error), 0);
@@ -166,9 +161,8 @@ static void what_has_expired_goes(void **state)
     assert_int_equal(access(stale, F_OK), -1);
 }
 
-static void users_neither_read_nor_forge(void **state)
+static void users_neither_read_nor_forge(void **)
 {
-    (void)state;
     become(0, 0);
     use_archive("closed", "");
     assert_int_equal(archive_prepare(policy, ANN, ANN, &error) || archive_prepare(policy, BOB, BOB, &error),
@@ -176,13 +170,13 @@ static void users_neither_read_nor_forge(void **state)
     char record[2 * PATH_MAX], path[PATH_MAX];
     become(ANN, ANN);
     make_record("7", 0, record);
-    add("8", time(NULL), "/");
+    add("8", time(nullptr), "/");
     become(BOB, BOB);
     assert_int_equal(count_jobs(), 0);
     assert_int_equal(open(record, O_RDONLY), -1);
     assert_int_equal(open(month_of(ANN), O_WRONLY | O_APPEND), -1);
     assert_int_equal(archive_find(policy, "7", path, &error), -1);
-    add("7", time(NULL), "/");
+    add("7", time(nullptr), "/");
 
     become(0, 0);
     assert_int_equal(archive_find(policy, "7", path, &error), -1);
@@ -191,14 +185,13 @@ static void users_neither_read_nor_forge(void **state)
     assert_contains(error.text, "does not own it");
 }
 
-static void a_name_taken_in_an_open_archive_gains_nothing(void **state)
+static void a_name_taken_in_an_open_archive_gains_nothing(void **)
 {
-    (void)state;
     become(0, 0);
     use_archive("open", "");
     assert_int_equal(chmod(policy->archive, 01777), 0);
     become(BOB, BOB);
-    add("1", time(NULL), "");
+    add("1", time(nullptr), "");
     char own[PATH_MAX];
     snprintf(own, sizeof own, "%s", in_scratch("open/60002"));
     assert_int_equal(rename(own, in_scratch("open/60001")), 0);
@@ -208,20 +201,19 @@ static void a_name_taken_in_an_open_archive_gains_nothing(void **state)
     become(ANN, ANN);
     assert_int_equal(archive_record_folder(policy, "2", own, &error), 0);
     assert_contains(own, "/60001.1/records/2");
-    add("2", time(NULL), own);
+    add("2", time(nullptr), own);
     assert_int_equal(count_jobs(), 1);
 }
 
-static void links_and_pipes_do_not_lead_root(void **state)
+static void links_and_pipes_do_not_lead_root(void **)
 {
-    (void)state;
     become(0, 0);
     use_archive("traps", "record_expiry = 1d");
     char victim[2 * PATH_MAX], target[PATH_MAX];
-    add("1", time(NULL), "");
+    add("1", time(nullptr), "");
     make_record("9", 0, victim);
     assert_int_equal(mkdir(in_scratch("precious"), 0755) || mkdir(in_scratch("precious/1"), 0755), 0);
-    assert_int_equal(utimensat(AT_FDCWD, write_file("precious/1/profile.h5", ""), (struct timespec[2]){0}, 0),
+    assert_int_equal(utimensat(AT_FDCWD, write_file("precious/1/profile.h5", ""), (struct timespec[2]){}, 0),
                      0);
     assert_int_equal(archive_prepare(policy, ANN, ANN, &error) || archive_prepare(policy, BOB, BOB, &error),
                      0);
@@ -237,9 +229,8 @@ static void links_and_pipes_do_not_lead_root(void **state)
     assert_int_equal(access(in_scratch("precious/1/profile.h5"), F_OK), 0);
 }
 
-static void the_sites_readers_read_and_do_not_write(void **state)
+static void the_sites_readers_read_and_do_not_write(void **)
 {
-    (void)state;
     become(0, 0);
     use_archive("read", "readers = {daemon}");
     const struct group *daemon = getgrnam("daemon");
@@ -251,7 +242,7 @@ static void the_sites_readers_read_and_do_not_write(void **state)
     make_record("7", 0, profile);
     assert_int_equal(archive_record_folder(policy, "7", folder, &error), 0);
     assert_int_equal(readers_grant(policy, folder, &error) || readers_grant(policy, folder, &error), 0);
-    add("7", time(NULL), folder);
+    add("7", time(nullptr), folder);
 
     become(BOB, readers);
     assert_int_equal(count_jobs(), 1);

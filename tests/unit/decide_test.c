@@ -23,14 +23,13 @@ static struct decision decide(const char *text, struct policy_job job)
 {
     struct policy *policy = policy_from(text);
     struct decision decision;
-    policy_decide(policy, NULL, &job, &decision);
+    policy_decide(policy, nullptr, &job, &decision);
     policy_free(policy);
     return decision;
 }
 
-static void rules_admit_and_refuse(void **state)
+static void rules_admit_and_refuse(void **)
 {
-    (void)state;
     static const struct {
         struct policy_job job;
         enum verdict verdict;
@@ -43,12 +42,12 @@ static void rules_admit_and_refuse(void **state)
         {JOB("rate=1001", IN("batch", "")), VERDICT_REFUSED, "at most rate=1000, not rate=1001"},
         {JOB("shared", IN("batch", "")), VERDICT_REFUSED, "does not allow this job 'shared'"},
         {JOB("shared", IN("debug2", "")), VERDICT_ASKED, ""},
-        {JOB("shared", IN(NULL, "")), VERDICT_ASKED, ""},
+        {JOB("shared", IN(nullptr, "")), VERDICT_ASKED, ""},
         {JOB("shared", IN("batch,debug", "")), VERDICT_ASKED, ""},
         {JOB("hotspots", IN("debug", "")), VERDICT_ASKED, "add 'shared'"},
         {JOB("hotspots", IN("batch", "CLASS")), VERDICT_REFUSED,
          "(rule 'class') does not allow this job 'hotspots'. Ask your tutor"},
-        {JOB("hotspots", IN("batch", NULL)), VERDICT_ASKED, "whole nodes"},
+        {JOB("hotspots", IN("batch", nullptr)), VERDICT_ASKED, "whole nodes"},
         {JOB("rate=2000", IN("batch", "vip")), VERDICT_ASKED, "whole nodes"},
         {JOB("rate=2000", IN("batch", "a,b")), VERDICT_REFUSED, "at most rate=1000"},
         {JOB("", IN("batch", ""), .array_size = 32), VERDICT_ASKED, "whole nodes"},
@@ -59,9 +58,9 @@ static void rules_admit_and_refuse(void **state)
         {JOB("", .uid = STRANGER, .partition = "batch"), VERDICT_REFUSED, "(rule 'barred')"},
         {JOB("", .uid = STRANGER, .partition = "long"), VERDICT_ASKED, "whole nodes"},
         {JOB("rate=5000", .uid = POLICY_USER_UNKNOWN, .partition = "batch"), VERDICT_ASKED, "whole nodes"},
-        {JOB(NULL, .uid = STRANGER, .partition = "batch"), VERDICT_UNPROFILED, ""},
-        {JOB(NULL, IN("batch", ""), .array_size = 10000), VERDICT_DEFAULT, ""},
-        {JOB(NULL, IN("batch", "secret")), VERDICT_UNPROFILED, ""},
+        {JOB(nullptr, .uid = STRANGER, .partition = "batch"), VERDICT_UNPROFILED, ""},
+        {JOB(nullptr, IN("batch", ""), .array_size = 10000), VERDICT_DEFAULT, ""},
+        {JOB(nullptr, IN("batch", "secret")), VERDICT_UNPROFILED, ""},
         {JOB("off", IN("batch", "")), VERDICT_UNPROFILED, ""},
         {JOB("off", IN("batch", "class")), VERDICT_DEFAULT, "does not turn off"},
         {{.profile = "rate=10000", .uid = STRANGER + 1, .gid = 0}, VERDICT_ASKED, "whole nodes"},
@@ -75,31 +74,29 @@ static void rules_admit_and_refuse(void **state)
     }
 }
 
-static void a_rate_that_was_not_typed_is_lowered(void **state)
+static void a_rate_that_was_not_typed_is_lowered(void **)
 {
-    (void)state;
     struct decision asked = decide("max_rate = 50", (struct policy_job){.profile = "hotspots"});
     assert_int_equal(asked.verdict, VERDICT_ASKED);
     assert_int_equal(spec_rate(&asked.spec), 50);
 
-    struct decision given = decide(site, (struct policy_job)JOB(NULL, IN("batch", "class")));
+    struct decision given = decide(site, (struct policy_job)JOB(nullptr, IN("batch", "class")));
     assert_int_equal(spec_rate(&given.spec), 5);
     assert_true(given.spec.quiet);
     assert_int_equal(given.min_run_time, 300);
     assert_string_equal(given.skip_programs, "g16*:matlab");
 }
 
-static void the_fraction_is_drawn_evenly_and_alike_everywhere(void **state)
+static void the_fraction_is_drawn_evenly_and_alike_everywhere(void **)
 {
-    (void)state;
     struct policy *policy = policy_from("archive = /a default = summary default_fraction = 10%");
     int drawn = 0;
     for (int number = 0; number < 10000; number++) {
         char id[16];
         snprintf(id, sizeof id, "%d", 5000000 + number);
         struct decision here, there;
-        policy_decide(policy, NULL, &(struct policy_job){.id = id}, &here);
-        policy_decide(policy, NULL, &(struct policy_job){.id = id, .partition = "batch"}, &there);
+        policy_decide(policy, nullptr, &(struct policy_job){.id = id}, &here);
+        policy_decide(policy, nullptr, &(struct policy_job){.id = id, .partition = "batch"}, &there);
         assert_int_equal(here.verdict, there.verdict);
         drawn += here.verdict == VERDICT_DEFAULT;
     }
@@ -107,37 +104,34 @@ static void the_fraction_is_drawn_evenly_and_alike_everywhere(void **state)
     policy_free(policy);
 }
 
-static void turning_off_refuses_no_one(void **state)
+static void turning_off_refuses_no_one(void **)
 {
-    (void)state;
     const char *text = "enabled = false archive = /a default = summary";
     struct decision asked = decide(text, (struct policy_job){.profile = "hotspots"});
     assert_int_equal(asked.verdict, VERDICT_UNPROFILED);
     assert_false(asked.whole_nodes);
     assert_contains(asked.message.text, "turned off");
-    assert_int_equal(decide(text, (struct policy_job){0}).verdict, VERDICT_UNPROFILED);
+    assert_int_equal(decide(text, (struct policy_job){}).verdict, VERDICT_UNPROFILED);
 }
 
-static void a_broken_policy_refuses_only_those_who_ask(void **state)
+static void a_broken_policy_refuses_only_those_who_ask(void **)
 {
-    (void)state;
     struct error broken = {"site.conf:3: bad"};
     struct decision decision;
-    policy_decide(NULL, &broken, &(struct policy_job){.profile = "hotspots"}, &decision);
+    policy_decide(nullptr, &broken, &(struct policy_job){.profile = "hotspots"}, &decision);
     assert_int_equal(decision.verdict, VERDICT_REFUSED);
     assert_contains(decision.message.text, "site.conf:3: bad");
-    policy_decide(NULL, &broken, &(struct policy_job){.profile = "off"}, &decision);
+    policy_decide(nullptr, &broken, &(struct policy_job){.profile = "off"}, &decision);
     assert_int_equal(decision.verdict, VERDICT_UNPROFILED);
-    policy_decide(NULL, &broken, &(struct policy_job){0}, &decision);
+    policy_decide(nullptr, &broken, &(struct policy_job){}, &decision);
     assert_int_equal(decision.verdict, VERDICT_UNPROFILED);
     assert_string_equal(decision.message.text, "");
 }
 
-static void a_shared_node_is_refused_and_keeps_perf_closed(void **state)
+static void a_shared_node_is_refused_and_keeps_perf_closed(void **)
 {
-    (void)state;
     struct decision whole = decide(site, (struct policy_job){.profile = "", .partition = "batch"});
-    policy_verify_node(&whole, "n1", NULL);
+    policy_verify_node(&whole, "n1", nullptr);
     assert_true(whole.verdict == VERDICT_ASKED && whole.open_perf_events);
     policy_verify_node(&whole, "n1", "the job holds 2 of its 8 cores");
     assert_int_equal(whole.verdict, VERDICT_REFUSED);
@@ -149,9 +143,8 @@ static void a_shared_node_is_refused_and_keeps_perf_closed(void **state)
     assert_false(decide("", (struct policy_job){.profile = ""}).open_perf_events);
 }
 
-static void own_presets_cannot_override_the_site(void **state)
+static void own_presets_cannot_override_the_site(void **)
 {
-    (void)state;
     mkdir(in_scratch(".config"), 0700);
     mkdir(in_scratch(".config/rankprof"), 0700);
     const char *own = ".config/rankprof/presets.conf";

@@ -13,22 +13,19 @@
 
 static char scratch[] = "/tmp/rankprof-test-XXXXXX";
 
-static inline int enter_scratch(void **state)
+static inline int enter_scratch(void **)
 {
-    (void)state;
     umask(022);
     return mkdtemp(scratch) ? setenv("HOME", scratch, 1) : -1;
 }
 
-static inline int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+static inline int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)type, (void)place;
     return remove(path);
 }
 
-static inline int leave_scratch(void **state)
+static inline int leave_scratch(void **)
 {
-    (void)state;
     return nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 

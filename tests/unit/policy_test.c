@@ -12,9 +12,8 @@ static void assert_unloadable(const char *path, const char *why)
     assert_contains(error.text, why);
 }
 
-static void no_file_gives_the_defaults(void **state)
+static void no_file_gives_the_defaults(void **)
 {
-    (void)state;
     struct error error;
     struct policy *policy = policy_load(in_scratch("absent.conf"), &error);
     assert_non_null(policy);
@@ -30,9 +29,8 @@ static void no_file_gives_the_defaults(void **state)
     policy_free(policy);
 }
 
-static void a_file_from_windows_is_read(void **state)
+static void a_file_from_windows_is_read(void **)
 {
-    (void)state;
     struct policy *policy =
         policy_from("\xEF\xBB\xBF# Règles de l'équipe, ${USER} {\r\n"
                     "Enabled\t=\tno\r\n"
@@ -55,9 +53,8 @@ static void a_file_from_windows_is_read(void **state)
     policy_free(policy);
 }
 
-static void faults_have_file_line_and_cause(void **state)
+static void faults_have_file_line_and_cause(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"# a\n# b\n/* c\n*/\nenabeld = true",
          "rankprof.conf:5: unknown key 'enabeld'; did you mean 'enabled'?"},
@@ -95,9 +92,8 @@ static void faults_have_file_line_and_cause(void **state)
         assert_unloadable(write_file("rankprof.conf", cases[i][0]), cases[i][1]);
 }
 
-static void a_file_that_others_could_change_is_refused(void **state)
+static void a_file_that_others_could_change_is_refused(void **)
 {
-    (void)state;
     assert_int_equal(mkdir(in_scratch("etc"), 0755), 0);
     assert_int_equal(symlink("etc/site.conf", in_scratch("link.conf")), 0);
     assert_int_equal(chmod(write_file("etc/site.conf", ""), 0664), 0);
@@ -112,9 +108,8 @@ static void a_file_that_others_could_change_is_refused(void **state)
     assert_unloadable(in_scratch("pipe.conf"), "not a regular file");
 }
 
-static void results_go_where_they_are_sent(void **state)
+static void results_go_where_they_are_sent(void **)
 {
-    (void)state;
     static const struct {
         const char *site, *out, *name;
         const char *path;
@@ -131,9 +126,9 @@ static void results_go_where_they_are_sent(void **state)
     };
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
         struct policy *policy = policy_from(cases[i].site);
-        struct results_names names = {"/w%j", "12",       cases[i].array ? "10" : NULL, "2", cases[i].name,
+        struct results_names names = {"/w%j", "12",       cases[i].array ? "10" : nullptr, "2", cases[i].name,
                                       "ann",  "/home/ann"};
-        struct spec spec = {0};
+        struct spec spec = {};
         snprintf(spec.out, sizeof spec.out, "%s", cases[i].out);
         char path[PATH_MAX];
         bool nested;
@@ -142,7 +137,7 @@ static void results_go_where_they_are_sent(void **state)
         assert_string_equal(path, cases[i].path);
         assert_int_equal(nested, cases[i].nested);
         memset(spec.out, 'x', sizeof spec.out - 1);
-        assert_int_equal(policy_results_folder(policy, &spec, &names, path, NULL, &error), -1);
+        assert_int_equal(policy_results_folder(policy, &spec, &names, path, nullptr, &error), -1);
         policy_free(policy);
     }
 }

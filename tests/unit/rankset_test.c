@@ -4,15 +4,14 @@
 
 #include "tests/unit/unit.h"
 
-static void membership(void **state)
+static void membership(void **)
 {
-    (void)state;
     static const struct {
         const char *set;
         uint32_t rank;
         bool held;
     } cases[] = {
-        {NULL, 9, true},          {"", 9, true},           {"3", 3, true},          {"3", 30, false},
+        {nullptr, 9, true},       {"", 9, true},           {"3", 3, true},          {"3", 30, false},
         {"0-3,7", 7, true},       {"0-3,7", 4, false},     {" 0 - 3 , 7", 2, true}, {"010", 10, true},
         {"0-1023/64", 128, true}, {"0-1023/64", 1, false}, {"1-9/4", 9, true},      {"0-64/64", 128, false},
     };
@@ -20,9 +19,8 @@ static void membership(void **state)
         assert_int_equal(rankset_contains(cases[i].set, cases[i].rank), cases[i].held);
 }
 
-static void mistakes_are_named(void **state)
+static void mistakes_are_named(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"", "a rank is a number"},   {"-1", "a rank is a number"},
         {"1,", "a rank is a number"}, {"2147483648", "a rank is a number"},
@@ -37,13 +35,12 @@ static void mistakes_are_named(void **state)
     }
 }
 
-static void a_formatted_set_holds_its_ranks_and_no_others(void **state)
+static void a_formatted_set_holds_its_ranks_and_no_others(void **)
 {
-    (void)state;
     unsigned seed = 1;
     for (int round = 0; round < 200; round++) {
         bool held[100] = {true};
-        uint32_t ranks[100] = {0};
+        uint32_t ranks[100] = {};
         size_t count = 1;
         for (uint32_t rank = 1; rank < 100; rank++) {
             held[rank] = rand_r(&seed) % 3 != 0;
@@ -57,9 +54,8 @@ static void a_formatted_set_holds_its_ranks_and_no_others(void **state)
     }
 }
 
-static void a_long_set_is_cut_visibly(void **state)
+static void a_long_set_is_cut_visibly(void **)
 {
-    (void)state;
     char text[10];
     rankset_format(text, sizeof text, (uint32_t[]){0, 1, 2, 5, 70, 90}, 6);
     assert_string_equal(text, "0-2,5...");
@@ -73,5 +69,5 @@ int main(void)
         cmocka_unit_test(a_formatted_set_holds_its_ranks_and_no_others),
         cmocka_unit_test(a_long_set_is_cut_visibly),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -24,7 +24,7 @@ static void open_arena(size_t size)
     static struct raw_file_header header;
     static size_t kept;
     if (!mapping) {
-        mapping = mmap(NULL, 1 << 22, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mapping = mmap(nullptr, 1 << 22, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         assert_true(arena_attach(mapping, 1 << 22));
         *arena.header = (struct raw_file_header){.magic = RAW_MAGIC, .start = START};
         sys_page_size = getauxval(AT_PAGESZ);
@@ -50,7 +50,7 @@ static size_t used(void)
 static void *write_samples(void *argument)
 {
     unsigned seed = (unsigned)(size_t)argument;
-    struct record_memo memo = {0};
+    struct record_memo memo = {};
     struct call_path path = {.depth = DEPTH};
     for (uint64_t sample = 1; sample <= SAMPLES; sample++) {
         unsigned number = (unsigned)rand_r(&seed) % PATHS, weight = 1 + (unsigned)rand_r(&seed) % 9000000;
@@ -60,7 +60,7 @@ static void *write_samples(void *argument)
                       weight);
         expected[number] += weight;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct raw *read_back(void)
@@ -90,16 +90,15 @@ static uint64_t subtract_values(const struct raw *raw)
     return truncated;
 }
 
-static void concurrent_writers_lose_nothing(void **state)
+static void concurrent_writers_lose_nothing(void **)
 {
-    (void)state;
     open_arena(1 << 22);
     owns_slot = false;
     pthread_t writers[WRITERS];
     for (size_t i = 0; i < WRITERS; i++)
-        pthread_create(&writers[i], NULL, write_samples, (void *)i);
+        pthread_create(&writers[i], nullptr, write_samples, (void *)i);
     for (size_t i = 0; i < WRITERS; i++)
-        pthread_join(writers[i], NULL);
+        pthread_join(writers[i], nullptr);
     struct raw *raw = read_back();
     assert_int_equal(raw->threads[0].samples, WRITERS * SAMPLES);
     assert_int_equal(raw->context_count, 4 + 16 + 64 + 256);
@@ -109,11 +108,10 @@ static void concurrent_writers_lose_nothing(void **state)
     raw_free(raw);
 }
 
-static void a_full_arena_keeps_the_total(void **state)
+static void a_full_arena_keeps_the_total(void **)
 {
-    (void)state;
     open_arena(4096);
-    write_samples(NULL);
+    write_samples(nullptr);
     struct raw *raw = read_back();
     uint64_t truncated = subtract_values(raw), missing = 0;
     for (size_t i = 0; i < PATHS; i++)
@@ -123,28 +121,26 @@ static void a_full_arena_keeps_the_total(void **state)
     raw_free(raw);
 }
 
-static void a_week_takes_no_more_room_than_a_minute(void **state)
+static void a_week_takes_no_more_room_than_a_minute(void **)
 {
-    (void)state;
     size_t sizes[2];
     for (size_t i = 0; i < 2; i++) {
         open_arena(1 << 22);
         sample_spacing = (i ? 7 * 86400 : 60) * NS_PER_SECOND / SAMPLES;
-        write_samples(NULL);
+        write_samples(nullptr);
         sizes[i] = used();
     }
     assert_in_range(sizes[1], sizes[0] / 2, sizes[0]);
 }
 
-static void widening_keeps_each_sample_in_its_bin(void **state)
+static void widening_keeps_each_sample_in_its_bin(void **)
 {
-    (void)state;
     unsigned seed = 7;
     for (unsigned shift = RAW_MIN_SHIFT; shift < 50; shift++) {
         open_arena(1 << 22);
         uint64_t start = arena.header->start = START + (uint64_t)rand_r(&seed) * 1000003;
-        uint64_t wanted[RAW_BINS] = {0}, last = ((start >> shift) + RAW_BINS - 1) << shift;
-        struct record_memo memo = {0};
+        uint64_t wanted[RAW_BINS] = {}, last = ((start >> shift) + RAW_BINS - 1) << shift;
+        struct record_memo memo = {};
         struct call_path path = {.depth = 1, .frames = {RAW_PATH_KEY(RAW_OWNER_ANONYMOUS, 0)}};
         for (uint64_t now = start + 1; now <= last;
              now += now < last ? MIN((now - start) / 8 + 1, last - now) : 1) {
@@ -159,11 +155,10 @@ static void widening_keeps_each_sample_in_its_bin(void **state)
     }
 }
 
-static void damage_is_refused_or_harmless(void **state)
+static void damage_is_refused_or_harmless(void **)
 {
-    (void)state;
     open_arena(1 << 22);
-    write_samples(NULL);
+    write_samples(nullptr);
     size_t size = used(), refused = 0;
     uint8_t *copy = malloc(size);
     unsigned seed = 1;
@@ -190,5 +185,5 @@ int main(void)
         cmocka_unit_test(widening_keeps_each_sample_in_its_bin),
         cmocka_unit_test(damage_is_refused_or_harmless),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -4,9 +4,8 @@
 
 #include "reducer/readable.h"
 
-static void names_read_as_they_were_written(void **state)
+static void names_read_as_they_were_written(void **)
 {
-    (void)state;
     static const struct {
         const char *symbol, *name;
         bool in_fortran;
@@ -43,10 +42,9 @@ static void names_read_as_they_were_written(void **state)
     }
 }
 
-static void long_names_are_cut_and_stay_apart(void **state)
+static void long_names_are_cut_and_stay_apart(void **)
 {
-    (void)state;
-    char symbol[3 * NAME_LIMIT] = {0};
+    char symbol[3 * NAME_LIMIT] = {};
     memset(symbol, 'a', sizeof symbol - 1);
     char *first = readable_name(symbol, false);
     symbol[sizeof symbol - 2] = 'b';
@@ -63,5 +61,5 @@ int main(void)
         cmocka_unit_test(names_read_as_they_were_written),
         cmocka_unit_test(long_names_are_cut_and_stay_apart),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

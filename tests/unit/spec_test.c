@@ -13,23 +13,21 @@ static const char *const saved[][2] = {
     {"wide", "quick,quick,quick,quick,quick,quick,quick,quick,quick"},
 };
 
-static int find_saved(void *context, const char *name, const char **text, struct error *error)
+static int find_saved(void *, const char *name, const char **text, struct error *)
 {
-    (void)context, (void)error;
-    *text = NULL;
+    *text = nullptr;
     for (size_t i = 0; i < ARRAY_SIZE(saved); i++)
         if (strcmp(name, saved[i][0]) == 0)
             *text = saved[i][1];
     return 0;
 }
 
-static const char *saved_name(void *context, size_t index)
+static const char *saved_name(void *, size_t index)
 {
-    (void)context;
-    return index < ARRAY_SIZE(saved) ? saved[index][0] : NULL;
+    return index < ARRAY_SIZE(saved) ? saved[index][0] : nullptr;
 }
 
-static const struct spec_presets presets = {find_saved, saved_name, NULL};
+static const struct spec_presets presets = {find_saved, saved_name, nullptr};
 
 static struct spec parsed(const char *text)
 {
@@ -57,9 +55,8 @@ static void assert_refused(const char *text, const char *why)
     assert_contains(error.text, why);
 }
 
-static void spellings_have_one_meaning(void **state)
+static void spellings_have_one_meaning(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"", "hotspots"},
         {"rank=3", "hotspots,rank=3"},
@@ -84,9 +81,8 @@ static void spellings_have_one_meaning(void **state)
         assert_means(cases[i][0], cases[i][1]);
 }
 
-static void mistakes_are_named(void **state)
+static void mistakes_are_named(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"hotspot", "'hotspot': unknown; did you mean 'hotspots'?"},
         {"ranks=3", "'ranks=3': unknown; did you mean 'rank='?"},
@@ -127,9 +123,8 @@ static void mistakes_are_named(void **state)
         assert_refused(cases[i][0], cases[i][1]);
 }
 
-static void what_is_not_measured_is_refused(void **state)
+static void what_is_not_measured_is_refused(void **)
 {
-    (void)state;
     static const char *const items[] = {
         "wallclock",      "counters",       "counters=cache", "mpi",         "io",     "memory",
         "openmp",         "system",         "delay=30s",      "duration=5m", "paused", "CPUTIME@f20",
@@ -143,9 +138,8 @@ static void what_is_not_measured_is_refused(void **state)
     }
 }
 
-static void limits_are_stated(void **state)
+static void limits_are_stated(void **)
 {
-    (void)state;
     static char text[SPEC_TEXT_SIZE + 1];
     memset(text, ',', SPEC_TEXT_SIZE);
     assert_refused(text, "a profile has at most");
@@ -157,9 +151,8 @@ static void limits_are_stated(void **state)
     assert_refused(text, "path has at most");
 }
 
-static void the_rate_follows_the_analysis(void **state)
+static void the_rate_follows_the_analysis(void **)
 {
-    (void)state;
     const struct spec specs[] = {parsed("hotspots"), parsed("summary"), parsed("summary,hotspots"),
                                  parsed("summary,rate=3")};
     const uint32_t rates[] = {200, SUMMARY_RATE, 200, 3};
@@ -167,9 +160,8 @@ static void the_rate_follows_the_analysis(void **state)
         assert_int_equal(spec_rate(&specs[i]), rates[i]);
 }
 
-static void nodes_are_selected_by_name_or_place(void **state)
+static void nodes_are_selected_by_name_or_place(void **)
 {
-    (void)state;
     static const struct {
         const char *profile, *name;
         uint32_t index;
@@ -197,9 +189,8 @@ static void nodes_are_selected_by_name_or_place(void **state)
     }
 }
 
-static void slurm_keeps_its_own_keywords(void **state)
+static void slurm_keeps_its_own_keywords(void **)
 {
-    (void)state;
     assert_true(spec_belongs_to_slurm("task"));
     assert_true(spec_belongs_to_slurm("Energy,Lustre, network"));
     assert_true(spec_belongs_to_slurm("none"));
@@ -208,9 +199,8 @@ static void slurm_keeps_its_own_keywords(void **state)
     assert_false(spec_belongs_to_slurm(""));
 }
 
-static void a_preset_cannot_shadow_a_keyword(void **state)
+static void a_preset_cannot_shadow_a_keyword(void **)
 {
-    (void)state;
     struct error error;
     static const char *const bad[] = {"Hotspots", "mpi", "off", "task", "", "7up", "a,b", "a=b"};
     for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
@@ -221,14 +211,13 @@ static void a_preset_cannot_shadow_a_keyword(void **state)
 #define PICK(choices) (choices)[rand_r(&seed) % ARRAY_SIZE(choices)]
 
 /* Random items, spelt in random ways, mean what a model that never sees the text says. */
-static void random_profiles_match_a_model(void **state)
+static void random_profiles_match_a_model(void **)
 {
-    (void)state;
     static const char *const separators[] = {",", ":", "+", ";", " , ", "\t;", ",,"};
     static const char *const rank_words[] = {"rank=", "RANK = ", "Rank="};
     unsigned seed = 20270102;
     for (int round = 0; round < 5000; round++) {
-        struct spec model = {0};
+        struct spec model = {};
         char text[512] = "", formatted[SPEC_TEXT_SIZE], *end = text, *ranks = model.ranks;
         bool in_ranks = false;
         for (int items = rand_r(&seed) % 9; items > 0; items--) {
@@ -268,5 +257,5 @@ int main(void)
         cmocka_unit_test(a_preset_cannot_shadow_a_keyword),
         cmocka_unit_test(random_profiles_match_a_model),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -125,7 +125,7 @@ static struct profile_details measure(struct profile_rank *rank, struct profile_
                                        .activity = ACTIVITY_COMPUTE};
         bins[shape.bins + i] = (struct profile_bin){start, mpi, BIN_SHIFT, .activity = ACTIVITY_MPI};
     }
-    return (struct profile_details){shape.values + 1, 1, 2 * shape.bins, 0, values, &thread, bins, NULL};
+    return (struct profile_details){shape.values + 1, 1, 2 * shape.bins, 0, values, &thread, bins, nullptr};
 }
 
 int main(int argc, char **argv)
@@ -135,7 +135,7 @@ int main(int argc, char **argv)
     if (argc != 3 + ARRAY_SIZE(numbers))
         errx(2, "the usage is at the top of make_profile.c");
     for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-        *numbers[i] = strtoul(argv[2 + i], NULL, 10);
+        *numbers[i] = strtoul(argv[2 + i], nullptr, 10);
     shape.text = argv[argc - 1];
     if (shape.bins > BINS_MAX || !shape.values || shape.values >= shape.points)
         errx(2, "BINS may be %d at most, and VALUES must be from 1 to less than POINTS", BINS_MAX);

@@ -23,7 +23,7 @@ HAZARD(descriptors_closed_and_reused)
     for (int fd = 3; fd < 64; fd++)
         CHECK(dup(2) == fd);
     marked_work(MARKED_MS / 2.0);
-    struct stat status = {0};
+    struct stat status = {};
     for (int fd = 2; fd < 64; fd++)
         CHECK(fstat(fd, &status) == 0 && status.st_size == 0);
 }
@@ -42,12 +42,12 @@ static void *work_then_open(void *index)
         printf("opened %d\n", opened);
     }
     pthread_barrier_wait(&all_working);
-    return NULL;
+    return nullptr;
 }
 
 HAZARD(more_threads_than_descriptors)
 {
     CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){DESCRIPTORS, DESCRIPTORS}) == 0);
-    pthread_barrier_init(&all_working, NULL, THREADS);
-    in_threads(THREADS, work_then_open, NULL);
+    pthread_barrier_init(&all_working, nullptr, THREADS);
+    in_threads(THREADS, work_then_open, nullptr);
 }

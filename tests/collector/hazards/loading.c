@@ -45,8 +45,8 @@ static void *work_in_sandbox(void *index)
 
 HAZARD(own_sandbox)
 {
-    pthread_barrier_init(&both_worked, NULL, 2);
-    in_threads(2, work_in_sandbox, NULL);
+    pthread_barrier_init(&both_worked, nullptr, 2);
+    in_threads(2, work_in_sandbox, nullptr);
 }
 
 /* As container runtimes do by default. Runs the rest of the arguments. */

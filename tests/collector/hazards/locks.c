@@ -35,9 +35,8 @@ HAZARD(in_dlopen)
     during_marked_work(load_and_unload);
 }
 
-static int dawdle(struct dl_phdr_info *module, size_t size, void *unused)
+static int dawdle(struct dl_phdr_info *, size_t, void *)
 {
-    (void)module, (void)size, (void)unused;
     BURN(0.2);
     return 0;
 }
@@ -45,7 +44,7 @@ static int dawdle(struct dl_phdr_info *module, size_t size, void *unused)
 static void iterate_modules(void)
 {
     void *frames[16];
-    dl_iterate_phdr(dawdle, NULL);
+    dl_iterate_phdr(dawdle, nullptr);
     CHECK(backtrace(frames, ARRAY_SIZE(frames)) > 2);
 }
 
@@ -58,7 +57,7 @@ static void *(*touch_storage)(void *);
 
 static void first_use_in_new_thread(void)
 {
-    in_threads(1, touch_storage, NULL);
+    in_threads(1, touch_storage, nullptr);
 }
 
 HAZARD(in_first_use_of_thread_storage)

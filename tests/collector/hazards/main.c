@@ -34,7 +34,7 @@ void in_threads(size_t count, void *(*body)(void *), const pthread_attr_t *attri
     for (size_t i = 0; i < count; i++)
         CHECK(pthread_create(&threads[i], attributes, body, (void *)i) == 0);
     for (size_t i = 0; i < count; i++)
-        CHECK(pthread_join(threads[i], NULL) == 0);
+        CHECK(pthread_join(threads[i], nullptr) == 0);
 }
 
 static void (*repeated_action)(void);
@@ -48,13 +48,13 @@ static void *work_or_repeat(void *index)
     }
     while (!work_is_done)
         repeated_action();
-    return NULL;
+    return nullptr;
 }
 
 void during_marked_work(void (*action)(void))
 {
     repeated_action = action;
-    in_threads(3, work_or_repeat, NULL);
+    in_threads(3, work_or_repeat, nullptr);
 }
 
 void wait_for_success(pid_t child)
@@ -79,7 +79,7 @@ int main(int argc, char **argv)
 
 HAZARD(plain_work)
 {
-    marked_work(hazard_arguments[2] ? strtod(hazard_arguments[2], NULL) : MARKED_MS);
+    marked_work(hazard_arguments[2] ? strtod(hazard_arguments[2], nullptr) : MARKED_MS);
 }
 
 HAZARD(nothing)

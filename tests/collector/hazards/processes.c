@@ -30,7 +30,7 @@ HAZARD(forked_children)
 HAZARD(slow_fork)
 {
     size_t page = (size_t)getpagesize(), count = 20000;
-    char *memory = mmap(NULL, count * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *memory = mmap(nullptr, count * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(memory != MAP_FAILED);
     memory[0] = 1;
     for (size_t i = 0; i < count; i += 2)
@@ -58,30 +58,30 @@ HAZARD(fork_beside_threads)
 HAZARD(exec_chain)
 {
     char left[24];
-    long count = strtol(hazard_arguments[2], NULL, 10);
+    long count = strtol(hazard_arguments[2], nullptr, 10);
     marked_work(MARKED_MS / 10.0);
     snprintf(left, sizeof left, "%ld", count - 1);
     if (count > 1)
-        execl(hazard_arguments[0], hazard_arguments[0], "exec_chain", left, NULL);
+        execl(hazard_arguments[0], hazard_arguments[0], "exec_chain", left, nullptr);
 
     uint64_t all = UINT64_MAX;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, 8);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, nullptr, 8);
     BURN(10);
-    execle(hazard_arguments[0], hazard_arguments[0], "unblock_all", NULL, (char *[]){NULL});
+    execle(hazard_arguments[0], hazard_arguments[0], "unblock_all", nullptr, (char *[]){nullptr});
 }
 
 HAZARD(unblock_all)
 {
     sigset_t none;
     sigemptyset(&none);
-    CHECK(sigprocmask(SIG_SETMASK, &none, NULL) == 0);
+    CHECK(sigprocmask(SIG_SETMASK, &none, nullptr) == 0);
 }
 
 HAZARD(vfork_and_spawn)
 {
-    char *arguments[] = {hazard_arguments[0], "plain_work", "50", NULL};
+    char *arguments[] = {hazard_arguments[0], "plain_work", "50", nullptr};
     pid_t child;
-    CHECK(posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ) == 0);
+    CHECK(posix_spawn(&child, arguments[0], nullptr, nullptr, arguments, environ) == 0);
     wait_for_success(child);
     for (volatile int fails = 0; fails < 2; fails++) {
         /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork): the hazard */
@@ -107,12 +107,11 @@ HAZARD(no_other_thread_or_child)
     for (struct dirent *entry; (entry = readdir(threads));)
         count += entry->d_name[0] != '.';
     closedir(threads);
-    CHECK(count == 1 && waitpid(-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD);
+    CHECK(count == 1 && waitpid(-1, nullptr, WNOHANG | __WALL) < 0 && errno == ECHILD);
 }
 
-static int c11_body(void *unused)
+static int c11_body(void *)
 {
-    (void)unused;
     marked_work(MARKED_MS / 4.0);
     return -7;
 }
@@ -132,25 +131,25 @@ static void *await_cancellation(void *unused)
 
 static void *outlive_first_thread(void *first)
 {
-    pthread_join((pthread_t)first, NULL);
+    pthread_join((pthread_t)first, nullptr);
     marked_work(MARKED_MS / 4.0);
     puts("done");
-    return NULL;
+    return nullptr;
 }
 
 HAZARD(threads_ending_every_way)
 {
     thrd_t c11;
     int result = 0;
-    CHECK(thrd_create(&c11, c11_body, NULL) == thrd_success && thrd_join(c11, &result) == thrd_success);
+    CHECK(thrd_create(&c11, c11_body, nullptr) == thrd_success && thrd_join(c11, &result) == thrd_success);
     CHECK(result == -7);
-    in_threads(1, exit_early, NULL);
+    in_threads(1, exit_early, nullptr);
     pthread_t thread;
-    void *ending = NULL;
-    CHECK(pthread_create(&thread, NULL, await_cancellation, NULL) == 0 && pthread_cancel(thread) == 0);
+    void *ending = nullptr;
+    CHECK(pthread_create(&thread, nullptr, await_cancellation, nullptr) == 0 && pthread_cancel(thread) == 0);
     CHECK(pthread_join(thread, &ending) == 0 && ending == PTHREAD_CANCELED);
-    CHECK(pthread_create(&thread, NULL, outlive_first_thread, (void *)pthread_self()) == 0);
-    pthread_exit(NULL);
+    CHECK(pthread_create(&thread, nullptr, outlive_first_thread, (void *)pthread_self()) == 0);
+    pthread_exit(nullptr);
 }
 
 static double brief_milliseconds;
@@ -164,10 +163,10 @@ static void *brief_work(void *unused)
 /* COUNT MILLISECONDS AT_ONCE */
 HAZARD(short_threads)
 {
-    long at_once = strtol(hazard_arguments[4], NULL, 10);
-    brief_milliseconds = strtod(hazard_arguments[3], NULL);
-    for (long count = strtol(hazard_arguments[2], NULL, 10); count > 0; count -= at_once)
-        in_threads((size_t)at_once, brief_work, NULL);
+    long at_once = strtol(hazard_arguments[4], nullptr, 10);
+    brief_milliseconds = strtod(hazard_arguments[3], nullptr);
+    for (long count = strtol(hazard_arguments[2], nullptr, 10); count > 0; count -= at_once)
+        in_threads((size_t)at_once, brief_work, nullptr);
 }
 
 DISTINCT static void *longer_work(void *unused)
@@ -180,15 +179,15 @@ HAZARD(short_and_longer_threads)
 {
     brief_milliseconds = 1;
     for (int round = 0; round < 300; round++) {
-        in_threads(1, brief_work, NULL);
-        in_threads(1, longer_work, NULL);
+        in_threads(1, brief_work, nullptr);
+        in_threads(1, longer_work, nullptr);
     }
 }
 
 static void *wait_for_all(void *all_started)
 {
     pthread_barrier_wait(all_started);
-    return NULL;
+    return nullptr;
 }
 
 HAZARD(many_small_threads)
@@ -198,18 +197,18 @@ HAZARD(many_small_threads)
     pthread_barrier_t all_started;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, 128 << 10);
-    pthread_barrier_init(&all_started, NULL, ARRAY_SIZE(threads));
+    pthread_barrier_init(&all_started, nullptr, ARRAY_SIZE(threads));
     for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
         CHECK(pthread_create(&threads[i], &attributes, wait_for_all, &all_started) == 0);
     for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
 }
 
 HAZARD(work_then_run)
 {
     marked_work(MARKED_MS);
     pid_t child;
-    CHECK(posix_spawnp(&child, hazard_arguments[2], NULL, NULL, hazard_arguments + 2, environ) == 0);
+    CHECK(posix_spawnp(&child, hazard_arguments[2], nullptr, nullptr, hazard_arguments + 2, environ) == 0);
     wait_for_success(child);
 }
 
@@ -221,15 +220,15 @@ HAZARD(quick_end)
 /* COUNT MILLISECONDS; every third is killed, and so never gives its slot back. */
 HAZARD(short_processes)
 {
-    for (long count = strtol(hazard_arguments[2], NULL, 10); count > 0; count--) {
+    for (long count = strtol(hazard_arguments[2], nullptr, 10); count > 0; count--) {
         pid_t child = fork();
         if (child == 0) {
-            marked_work(strtod(hazard_arguments[3], NULL));
+            marked_work(strtod(hazard_arguments[3], nullptr));
             if (count % 3 == 0)
                 raise(SIGKILL);
             _exit(0);
         }
-        CHECK(waitpid(child, NULL, 0) == child);
+        CHECK(waitpid(child, nullptr, 0) == child);
     }
 }
 
@@ -247,6 +246,6 @@ static void *spin(void *unused)
 HAZARD(exit_with_threads_running)
 {
     pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, spin, NULL) == 0 && atexit(work_at_exit) == 0);
+    CHECK(pthread_create(&thread, nullptr, spin, nullptr) == 0 && atexit(work_at_exit) == 0);
     exit(3);
 }

@@ -24,7 +24,7 @@ static bool can_be_caught(int number)
 HAZARD(own_sigprof)
 {
     signal(SIGPROF, count_signal);
-    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){{0, 50000}, {0, 50000}}, NULL) == 0);
+    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){{0, 50000}, {0, 50000}}, nullptr) == 0);
     marked_work(MARKED_MS);
     CHECK(received[SIGPROF] >= 1 && received[SIGPROF] <= 12);
 }
@@ -33,7 +33,7 @@ HAZARD(all_handlers_reset)
 {
     for (int number = 1; number < NSIG; number++) {
         struct sigaction before;
-        if (can_be_caught(number) && sigaction(number, NULL, &before) == 0)
+        if (can_be_caught(number) && sigaction(number, nullptr, &before) == 0)
             CHECK(before.sa_handler == SIG_DFL || before.sa_handler == SIG_IGN);
         signal(number, SIG_IGN);
         CHECK(!can_be_caught(number) || signal(number, SIG_DFL) == SIG_IGN);
@@ -43,9 +43,9 @@ HAZARD(all_handlers_reset)
 
 HAZARD(all_handlers_reset_past_libc)
 {
-    const uint64_t disposition[4] = {0};
+    const uint64_t disposition[4] = {};
     for (int number = 1; number < NSIG; number++)
-        syscall(SYS_rt_sigaction, number, disposition, NULL, 8);
+        syscall(SYS_rt_sigaction, number, disposition, nullptr, 8);
     marked_work(MARKED_MS);
 }
 
@@ -62,14 +62,14 @@ static void block_all(void)
 {
     sigset_t all;
     sigfillset(&all);
-    CHECK(pthread_sigmask(SIG_SETMASK, &all, NULL) == 0);
+    CHECK(pthread_sigmask(SIG_SETMASK, &all, nullptr) == 0);
 }
 
 static void *work_with_all_blocked(void *unused)
 {
     marked_work(MARKED_MS / 2.0);
     sigset_t blocked, pending;
-    CHECK(sigprocmask(SIG_BLOCK, NULL, &blocked) == 0 && sigpending(&pending) == 0);
+    CHECK(sigprocmask(SIG_BLOCK, nullptr, &blocked) == 0 && sigpending(&pending) == 0);
     for (int number = 1; number < NSIG; number++)
         CHECK(!can_be_caught(number) || (sigismember(&blocked, number) && !sigismember(&pending, number)));
     return unused;
@@ -78,8 +78,8 @@ static void *work_with_all_blocked(void *unused)
 HAZARD(all_signals_blocked)
 {
     block_all();
-    in_threads(1, work_with_all_blocked, NULL);
-    work_with_all_blocked(NULL);
+    in_threads(1, work_with_all_blocked, nullptr);
+    work_with_all_blocked(nullptr);
 }
 
 DISTINCT static void hidden_work(void)
@@ -92,7 +92,7 @@ HAZARD(all_signals_blocked_past_libc)
     uint64_t all = UINT64_MAX, before;
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, 8);
     hidden_work();
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, 8);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, nullptr, 8);
     marked_work(MARKED_MS);
 }
 
@@ -112,7 +112,7 @@ HAZARD(sigwait_on_all)
 {
     block_all();
     pthread_t waiter;
-    CHECK(pthread_create(&waiter, NULL, wait_for_signals, NULL) == 0);
+    CHECK(pthread_create(&waiter, nullptr, wait_for_signals, nullptr) == 0);
     const int sent[] = {SIGUSR1, SIGURG, SIGTERM};
     for (size_t i = 0; i < ARRAY_SIZE(sent); i++) {
         marked_work(MARKED_MS / 6.0);
@@ -120,7 +120,7 @@ HAZARD(sigwait_on_all)
         while (!received[sent[i]])
             usleep(1000);
     }
-    pthread_join(waiter, NULL);
+    pthread_join(waiter, nullptr);
 }
 
 HAZARD(signalfd_on_all)
@@ -150,5 +150,5 @@ HAZARD(death_by_signal)
 {
     marked_work(MARKED_MS);
     signal(SIGURG, count_signal);
-    raise((int)strtol(hazard_arguments[2], NULL, 10));
+    raise((int)strtol(hazard_arguments[2], nullptr, 10));
 }

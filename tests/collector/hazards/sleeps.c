@@ -18,11 +18,11 @@ static void sleep_every_way(long microseconds)
     int milliseconds = (int)(microseconds / 1000);
     sigset_t none;
     sigemptyset(&none);
-    CHECK(poll(NULL, 0, milliseconds) == 0);
-    CHECK(ppoll(NULL, 0, &nap, &none) == 0);
-    CHECK(select(0, NULL, NULL, NULL, &(struct timeval){0, microseconds}) == 0);
-    CHECK(epoll_wait(epoll, &(struct epoll_event){0}, 1, milliseconds) == 0);
-    CHECK(nanosleep(&nap, NULL) == 0);
+    CHECK(poll(nullptr, 0, milliseconds) == 0);
+    CHECK(ppoll(nullptr, 0, &nap, &none) == 0);
+    CHECK(select(0, nullptr, nullptr, nullptr, &(struct timeval){0, microseconds}) == 0);
+    CHECK(epoll_wait(epoll, &(struct epoll_event){}, 1, milliseconds) == 0);
+    CHECK(nanosleep(&nap, nullptr) == 0);
 
     sem_t semaphore;
     sem_init(&semaphore, 0, 0);
@@ -38,7 +38,7 @@ HAZARD(sleeps_between_work)
         BURN(5);
         for (int j = 0; j < 20; j++) {
             sleep_every_way(j ? 1 : 1000);
-            CHECK(syscall(SYS_nanosleep, &(struct timespec){0, 1000}, NULL) == 0);
+            CHECK(syscall(SYS_nanosleep, &(struct timespec){0, 1000}, nullptr) == 0);
         }
     }
     /* Takes the first sample after the sleeps, which can carry their time in so short a run. */
@@ -63,9 +63,9 @@ HAZARD(sleeps_under_stray_signals)
 {
     pthread_t thread;
     sleeper = pthread_self();
-    CHECK(pthread_create(&thread, NULL, pester, NULL) == 0);
+    CHECK(pthread_create(&thread, nullptr, pester, nullptr) == 0);
     sleep_every_way(20000);
     awake = true;
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
     marked_work(MARKED_MS);
 }

@@ -32,12 +32,12 @@ HAZARD(tiny_thread_stack)
 static stack_t install_alternate_stack(size_t size)
 {
     size_t page = (size_t)getpagesize();
-    char *memory = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *memory = mmap(nullptr, page + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     stack_t wanted = {.ss_sp = memory + page, .ss_size = size}, seen;
     CHECK(mprotect(memory, page, PROT_NONE) == 0);
     while (sigaltstack(&wanted, &seen) != 0)
         CHECK(errno == ENOMEM && (wanted.ss_size += 256) <= (size + page - 1) / page * page + page);
-    CHECK(seen.ss_flags == SS_DISABLE && sigaltstack(NULL, &seen) == 0);
+    CHECK(seen.ss_flags == SS_DISABLE && sigaltstack(nullptr, &seen) == 0);
     CHECK(seen.ss_sp == wanted.ss_sp && seen.ss_size == wanted.ss_size && seen.ss_flags == 0);
     return wanted;
 }
@@ -47,8 +47,8 @@ HAZARD(tiny_alternate_stack)
     install_alternate_stack(2048);
     marked_work(MARKED_MS / 2.0);
     stack_t seen;
-    CHECK(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
-    CHECK(sigaltstack(NULL, &seen) == 0);
+    CHECK(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, nullptr) == 0);
+    CHECK(sigaltstack(nullptr, &seen) == 0);
     CHECK(seen.ss_flags == SS_DISABLE);
     marked_work(MARKED_MS / 2.0);
 }
@@ -68,7 +68,7 @@ HAZARD(full_alternate_stack)
 {
     alternate = install_alternate_stack(32768);
     struct sigaction action = {.sa_handler = fill_alternate_stack, .sa_flags = SA_ONSTACK}, installed;
-    CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && sigaction(SIGUSR1, NULL, &installed) == 0);
+    CHECK(sigaction(SIGUSR1, &action, nullptr) == 0 && sigaction(SIGUSR1, nullptr, &installed) == 0);
     CHECK(!sigismember(&installed.sa_mask, SIGURG));
     marked_work(MARKED_MS);
     raise(SIGUSR1);
@@ -77,14 +77,14 @@ HAZARD(full_alternate_stack)
 static void handle_on_stack(int number, void (*handler)(int), int flags)
 {
     CHECK(sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK | flags},
-                    NULL) == 0);
+                    nullptr) == 0);
 }
 
 static char crash_stack[65536];
 
 static void *work_with_crash_stack(void *unused)
 {
-    CHECK(sigaltstack(&(stack_t){.ss_sp = crash_stack, .ss_size = sizeof crash_stack}, NULL) == 0);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = crash_stack, .ss_size = sizeof crash_stack}, nullptr) == 0);
     marked_work(MARKED_MS / 4.0);
     return unused;
 }
@@ -93,7 +93,7 @@ static void *work_with_crash_stack(void *unused)
 HAZARD(alternate_stack_for_crashes_only)
 {
     handle_on_stack(SIGSEGV, _exit, 0);
-    in_threads(4, work_with_crash_stack, NULL);
+    in_threads(4, work_with_crash_stack, nullptr);
     for (size_t i = 0; i < sizeof crash_stack; i++)
         CHECK(!((volatile char *)crash_stack)[i]);
 }

@@ -26,7 +26,7 @@ extern char junk_loop_end[] __attribute__((visibility("hidden")));
 
 static void run_with_junk(void *code)
 {
-    char *forbidden = mmap(NULL, 65536, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *forbidden = mmap(nullptr, 65536, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     const uintptr_t junk[] = {
         0, 1, 0xdeadbeefdeadbee8, UINTPTR_MAX - 7, (uintptr_t)forbidden, (uintptr_t)code};
     double until = thread_milliseconds() + MARKED_MS;
@@ -37,7 +37,7 @@ static void run_with_junk(void *code)
 
 HAZARD(generated_code)
 {
-    char *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *code = mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(code != MAP_FAILED);
     memcpy(code, junk_loop, (uintptr_t)junk_loop_end - (uintptr_t)junk_loop);
     __builtin___clear_cache(code, code + 4096);
@@ -101,7 +101,7 @@ HAZARD(coroutines)
 {
     /* Between unmapped pages, with no room for a signal's frame to speak of. */
     size_t page = (size_t)getpagesize();
-    char *memory = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *memory = mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(mprotect(memory + page, page, PROT_READ | PROT_WRITE) == 0 && getcontext(&coroutine) == 0);
     coroutine.uc_stack = (stack_t){.ss_sp = memory + page, .ss_size = page};
     makecontext(&coroutine, coroutine_body, 0);
@@ -120,7 +120,7 @@ DISTINCT static void recurse(long depth)
 
 HAZARD(recursion)
 {
-    recurse(strtol(hazard_arguments[2], NULL, 10));
+    recurse(strtol(hazard_arguments[2], nullptr, 10));
 }
 
 DISTINCT static void with_huge_frame(void)
@@ -133,7 +133,7 @@ DISTINCT static void with_huge_frame(void)
 
 DISTINCT static void with_realigned_frame(size_t size)
 {
-    _Alignas(256) char aligned[256];
+    alignas(256) char aligned[256];
     char *dynamic = alloca(size);
     __asm__ volatile("" ::"r"(aligned), "r"(dynamic) : "memory");
     with_huge_frame();
@@ -152,9 +152,8 @@ HAZARD(odd_frames)
     qsort(pair, ARRAY_SIZE(pair), sizeof *pair, compare_slowly);
 }
 
-DISTINCT static void slow_handler(int number)
+DISTINCT static void slow_handler(int)
 {
-    (void)number;
     marked_work(MARKED_MS);
     NO_TAIL_CALL();
 }
@@ -163,7 +162,7 @@ HAZARD(in_signal_handler)
 {
     struct sigaction action = {.sa_handler = slow_handler}, installed;
     sigfillset(&action.sa_mask);
-    CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && sigaction(SIGUSR1, NULL, &installed) == 0);
+    CHECK(sigaction(SIGUSR1, &action, nullptr) == 0 && sigaction(SIGUSR1, nullptr, &installed) == 0);
     CHECK(sigismember(&installed.sa_mask, SIGURG) && raise(SIGUSR1) == 0);
 }
 

@@ -44,7 +44,8 @@ DISTINCT static void faulting(double milliseconds)
 {
     enum { SIZE = 1 << 20 };
     for (double until = thread_milliseconds() + milliseconds; thread_milliseconds() < until;) {
-        volatile char *memory = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        volatile char *memory =
+            mmap(nullptr, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         for (size_t i = 0; i < SIZE; i += 4096)
             memory[i] = 1;
         munmap((void *)memory, SIZE);
@@ -80,7 +81,7 @@ static void *take_turns(void *argument)
             phase->microseconds += (long)((thread_milliseconds() - start) * 1000);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char **argv)
@@ -89,13 +90,13 @@ int main(int argc, char **argv)
         return 2;
     kind = argv[1];
     size_t count = strcmp(kind, "threaded") == 0 ? THREADS : 1;
-    round_milliseconds = strtod(argv[2], NULL) * 1000 / ROUNDS / (double)count;
+    round_milliseconds = strtod(argv[2], nullptr) * 1000 / ROUNDS / (double)count;
     pthread_t threads[THREADS];
     for (size_t i = 1; i < count; i++)
-        pthread_create(&threads[i], NULL, take_turns, (void *)i);
-    take_turns(NULL);
+        pthread_create(&threads[i], nullptr, take_turns, (void *)i);
+    take_turns(nullptr);
     for (size_t i = 1; i < count; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     for (struct phase *phase = phases; phase < phases + ARRAY_SIZE(phases); phase++)
         if (phase->microseconds)
             printf("%s %.6f\n", phase->name, (double)phase->microseconds / 1e6);

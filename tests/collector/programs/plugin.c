@@ -15,7 +15,7 @@ EXPORTED DISTINCT void WORK(double milliseconds)
     BURN(milliseconds * frame[0]);
 }
 
-static __thread volatile char storage[1 << 18];
+static thread_local volatile char storage[1 << 18];
 
 void *touch_storage(void *argument);
 EXPORTED DISTINCT void *touch_storage(void *argument)

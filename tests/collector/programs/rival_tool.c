@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -12,13 +11,13 @@
 
 void *__libc_malloc(size_t size);
 
-static __thread bool starting __attribute__((tls_model("initial-exec")));
+static thread_local bool starting __attribute__((tls_model("initial-exec")));
 
 /* Only the collector's handler runs with every signal blocked, libc's own included. */
 static void refuse_samples(void)
 {
     uint64_t mask = 0;
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, nullptr, &mask, sizeof mask);
     if (mask == (UINT64_MAX & ~(1 << (SIGKILL - 1) | 1 << (SIGSTOP - 1))))
         _exit(99);
 }
@@ -37,9 +36,9 @@ EXPORTED void *malloc(size_t size)
         started = starting = true;
         sigset_t mask;
         pthread_t thread;
-        pthread_sigmask(SIG_BLOCK, NULL, &mask);
-        sigaction(SIGUSR1, NULL, &(struct sigaction){0});
-        if (pthread_create(&thread, NULL, idle, NULL) == 0)
+        pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+        sigaction(SIGUSR1, nullptr, &(struct sigaction){});
+        if (pthread_create(&thread, nullptr, idle, nullptr) == 0)
             pthread_detach(thread);
         starting = false;
     }

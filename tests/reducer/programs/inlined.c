@@ -20,9 +20,8 @@ __attribute__((noinline)) static void outer(int rounds)
     middle(rounds + 1);
 }
 
-int main(int argc, char **argv)
+int main(int argc, char **)
 {
-    (void)argv;
     while (clock() < CLOCKS_PER_SEC / 4)
         outer(argc * 100000);
     return 0;

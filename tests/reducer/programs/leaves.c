@@ -22,5 +22,5 @@ LEAF(leaf_e, extern)
 
 int main(int argc, char **argv)
 {
-    return leaf_a(argc) + (int)strtol(argv[0], NULL, 10);
+    return leaf_a(argc) + (int)strtol(argv[0], nullptr, 10);
 }

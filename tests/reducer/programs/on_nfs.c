@@ -2,9 +2,8 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-int statfs(const char *path, struct statfs *system)
+int statfs(const char *, struct statfs *system)
 {
-    (void)path;
     *system = (struct statfs){.f_type = NFS_SUPER_MAGIC};
     return 0;
 }

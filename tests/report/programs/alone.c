@@ -53,7 +53,7 @@ static DISTINCT void fault_pages(void)
     size_t size = 32 << 20;
     FOR(600)
     {
-        char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        char *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         for (size_t at = 0; at < size; at += 4096)
             ((volatile char *)pages)[at] = 1;
         munmap(pages, size);
@@ -63,7 +63,8 @@ static DISTINCT void fault_pages(void)
 static DISTINCT void hoard(void)
 {
     size_t size = 90 << 20;
-    char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    char *pages =
+        mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     munmap(pages, size);
 }
 

@@ -39,12 +39,12 @@ static DISTINCT void stall(int rank)
         for (double until = thread_milliseconds() + 1400; thread_milliseconds() < until;)
             for (int i = 0; i < 20000; i++)
                 MPI_Iprobe(0, 0, MPI_COMM_WORLD, &arrived, MPI_STATUS_IGNORE);
-        MPI_Send(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
+        MPI_Send(nullptr, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
         return;
     }
     for (; !arrived; usleep(20000))
         MPI_Iprobe(1, 0, MPI_COMM_WORLD, &arrived, MPI_STATUS_IGNORE);
-    MPI_Recv(NULL, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(nullptr, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 /* A little start-up in MPI, beside much more of MPI's I/O. */

@@ -12,7 +12,7 @@ static DISTINCT void *produce(void *argument)
 int main(void)
 {
     pthread_t producer;
-    pthread_create(&producer, NULL, produce, NULL);
+    pthread_create(&producer, nullptr, produce, nullptr);
     BURN(300);
-    return pthread_join(producer, NULL);
+    return pthread_join(producer, nullptr);
 }
