@@ -28,7 +28,7 @@ __attribute__((constructor)) static void start(void)
     const char *rate = getenv(ENV_RATE);
     arena.header = &header;
     process.tick = sys_nanoseconds(tick);
-    process.period = NS_PER_SECOND / (rate ? strtoul(rate, nullptr, 10) : RATE_DEFAULT);
+    process.period = NS_PER_SECOND / ((rate ? strtoul(rate, nullptr, 10) : 0) ?: RATE_DEFAULT);
     sys_page_size = (uintptr_t)getpagesize();
     thread.tid = (int)SYS(gettid);
     signal(SIGURG, do_nothing);

@@ -137,6 +137,8 @@ static void print_memory_with_threads(long count)
     while (memory && fgets(line, sizeof line, memory))
         if (strncmp(line, "Rss:", 4) == 0)
             printf("%ld\n", strtol(line + 4, nullptr, 10));
+    if (memory)
+        fclose(memory);
 }
 
 static void *nothing(void *unused)

@@ -81,7 +81,10 @@ static int aside(const struct request *request, struct error *error)
     if (!request->operands[0])
         return error_set(error, "name the command");
     task_forget();
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+    int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (null < 0)
+        return error_errno(error, "cannot open /dev/null");
+    dup2(null, STDOUT_FILENO);
     dup2(STDOUT_FILENO, STDERR_FILENO);
     execv(request->operands[0], request->operands);
     return error_errno(error, "cannot run %s", request->operands[0]);

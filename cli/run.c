@@ -95,6 +95,8 @@ static void allow_interrupt(void)
 static void leave_streams(void)
 {
     int null = open("/dev/null", O_RDWR);
+    if (null < 0)
+        return;
     if (fcntl(STDERR_FILENO, F_GETFD) < 0)
         dup2(null, STDERR_FILENO);
     dup2(null, STDIN_FILENO);

@@ -65,7 +65,7 @@ static struct raw_file_slot *claim_orphan(uint64_t owner)
 static struct raw_file_slot *append(uint64_t owner)
 {
     for (;;) {
-        struct raw_file_slot *last = nullptr;
+        struct raw_file_slot *last = &arena.header->first_slot;
         FOR_EACH_SLOT (slot) {
             last = slot;
         }

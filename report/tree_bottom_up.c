@@ -116,6 +116,7 @@ static const struct tally *tally_beneath(const struct climb *climb)
         uint32_t above = profile->contexts[i].parent;
         last[i] = above == PROFILE_NONE ? above : last[above];
         for (uint32_t node = climb->node_of[i]; node != PROFILE_NONE;
+             /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): node_of names only nodes that exist */
              node = climb->tree->nodes[node].parent) {
             parent[count] = last[i];
             group[count] = node;

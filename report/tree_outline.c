@@ -34,6 +34,7 @@ static uint32_t join(struct outline *outline, uint32_t context, uint32_t parent,
     const struct profile *profile = outline->scope->profile;
     const struct profile_context *own = &profile->contexts[context];
     struct tree *tree = outline->tree;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a parent is a node that exists */
     if (parent != PROFILE_NONE && tree->nodes[parent].function == own->function)
         return parent;
     uint32_t site = parent == PROFILE_NONE ? PROFILE_NONE : own->call_site;

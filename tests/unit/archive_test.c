@@ -106,8 +106,8 @@ static void a_later_note_replaces_and_a_torn_one_costs_only_itself(void **)
     int64_t now = time(nullptr);
     add("1", now, "/nowhere");
     FILE *month = fopen(month_of(geteuid()), "a");
-    fputs("1\t2\t17", month);
-    fclose(month);
+    bool written = month && fputs("1\t2\t17", month) >= 0;
+    assert_true(month && fclose(month) == 0 && written);
     add("1", now, scratch);
     struct archive_jobs all;
     assert_int_equal(archive_read(policy, geteuid(), 0, &all, &error), 0);

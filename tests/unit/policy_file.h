@@ -40,9 +40,8 @@ static inline const char *write_file(const char *name, const char *text)
 {
     const char *path = in_scratch(name);
     FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    assert_int_equal(fclose(file), 0);
+    bool written = file && fputs(text, file) >= 0;
+    assert_true(file && fclose(file) == 0 && written);
     return path;
 }
 

@@ -22,8 +22,8 @@ struct hazard {
     static const struct hazard name##_entry __attribute__((section("hazards"), used)) = {#name, name};       \
     static void name(void)
 
-#define CHECK(condition) check_that(condition, #condition, __LINE__)
-void check_that(bool holds, const char *condition, int line);
+#define CHECK(condition) ((condition) ? (void)0 : check_failed(#condition, __LINE__))
+[[noreturn]] void check_failed(const char *condition, int line);
 
 /* What one hazard spends in marked_work, all threads and processes together. */
 #define MARKED_MS 200

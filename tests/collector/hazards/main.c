@@ -7,10 +7,8 @@ extern const struct hazard __start_hazards[], __stop_hazards[];
 
 char **hazard_arguments;
 
-void check_that(bool holds, const char *condition, int line)
+void check_failed(const char *condition, int line)
 {
-    if (holds)
-        return;
     printf("line %d: %s does not hold (errno: %s)\n", line, condition, strerror(errno));
     exit(1);
 }

@@ -84,14 +84,14 @@ HAZARD(vfork_and_spawn)
     CHECK(posix_spawn(&child, arguments[0], nullptr, nullptr, arguments, environ) == 0);
     wait_for_success(child);
     for (volatile int fails = 0; fails < 2; fails++) {
-        /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork): the hazard */
+        /* NOLINTBEGIN(*.vfork,*.Vfork,bugprone-unsafe-functions): the hazard */
         child = vfork();
         if (child == 0) {
             signal(SIGURG, SIG_IGN);
             execv(fails ? "/" : arguments[0], arguments);
             _exit(0);
         }
-        /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+        /* NOLINTEND(*.vfork,*.Vfork,bugprone-unsafe-functions) */
         wait_for_success(child);
     }
     CHECK(signal(SIGURG, SIG_DFL) == SIG_DFL);

@@ -37,6 +37,7 @@ static void run_with_junk(void *code)
 
 HAZARD(generated_code)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): the hazard */
     char *code = mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(code != MAP_FAILED);
     memcpy(code, junk_loop, (uintptr_t)junk_loop_end - (uintptr_t)junk_loop);
@@ -170,7 +171,7 @@ DISTINCT static void branch(unsigned bits, int depth)
 {
     if (depth == 0) {
         BURN(0.05);
-    } else if (bits & 1) {
+    } else if (bits & 1) { /* NOLINT(bugprone-branch-clone): two call sites */
         branch(bits >> 1, depth - 1);
         __asm__ volatile("nop");
     } else {

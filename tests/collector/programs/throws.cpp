@@ -25,7 +25,7 @@ void throw_and_catch()
     while (!done) {
         try {
             fail(10);
-        } catch (const std::runtime_error &) {
+        } catch (const std::runtime_error &) { // NOLINT(bugprone-empty-catch): only the throw matters
         }
     }
 }
