@@ -32,7 +32,7 @@ __attribute__((noinline)) static double move_particles(double *position, const d
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    int rank, size, steps = argc > 1 ? (int)strtol(argv[1], nullptr, 10) : 15;
+    int rank, size, steps = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 15;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
 
