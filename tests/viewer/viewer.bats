@@ -29,6 +29,10 @@ make_page() {
     in_browser figures "$REAL"
 }
 
+@test "numbers that lie halfway are rounded as in the text report" {
+    node "$BATS_TEST_DIRNAME/rounding.js"
+}
+
 @test "the page works by keyboard, keeps its place, has two themes, and reads without scripts" {
     in_browser controls "$REAL"
 }

@@ -1,14 +1,31 @@
 // Numbers for people, rounded as report/units.c rounds them. Absent ones are null.
 
+const FIXED = [0, 1, 2].map(
+    (digits) =>
+        new Intl.NumberFormat("en-US", {
+            minimumFractionDigits: digits,
+            maximumFractionDigits: digits,
+            roundingMode: "halfEven",
+            useGrouping: false,
+        }),
+);
+
+/**
+ * As printf does it: the exact value is rounded, and a tie goes to the even digit.
+ * @param {number} value
+ * @param {0 | 1 | 2} digits
+ */
+const fixed = (value, digits) => FIXED[digits].format(/** @type {`${number}`} */ (value.toFixed(30)));
+
 /**
  * @param {number} value
  * @param {string} unit
  */
 function threeDigits(value, unit) {
-    return value.toFixed(value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2) + unit;
+    return fixed(value, value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2) + unit;
 }
 
-const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0, roundingMode: "halfEven" });
 
 /** @param {number} count */
 export const sayCount = (count) => GROUPED.format(count);
@@ -23,8 +40,8 @@ export const sayMany = (count, noun) => `${sayCount(count)} ${noun}${count === 1
 export function saySeconds(seconds) {
     if (seconds === null) return "–";
     if (seconds === 0) return "0 s";
-    if (seconds < 0.0005) return `${(seconds * 1e6).toFixed(0)} µs`;
-    if (seconds < 0.0995) return `${(seconds * 1e3).toFixed(0)} ms`;
+    if (seconds < 0.0005) return `${fixed(seconds * 1e6, 0)} µs`;
+    if (seconds < 0.0995) return `${fixed(seconds * 1e3, 0)} ms`;
     if (seconds < 599.5) return threeDigits(seconds, " s");
     if (seconds < 7200) return threeDigits(seconds / 60, " min");
     if (seconds < 1000 * 3600) return threeDigits(seconds / 3600, " h");
@@ -37,13 +54,13 @@ export function sayBytes(bytes) {
     const units = [" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"];
     let unit = 0;
     for (; bytes >= 999.5 && unit + 1 < units.length; unit++) bytes /= 1024;
-    return unit ? threeDigits(bytes, units[unit]) : `${bytes.toFixed(0)} B`;
+    return unit ? threeDigits(bytes, units[unit]) : `${fixed(bytes, 0)} B`;
 }
 
 /** @param {number} share */
 export function sayTenths(share) {
     if (share > 0 && share < 0.0005) return "<0.1%";
-    return share >= 0.9995 && share < 1 - 1e-9 ? "99.9%" : `${(share * 100).toFixed(1)}%`;
+    return share >= 0.9995 && share < 1 - 1e-9 ? "99.9%" : `${fixed(share * 100, 1)}%`;
 }
 
 /**
@@ -52,7 +69,7 @@ export function sayTenths(share) {
  */
 export function sayShare(share) {
     const extreme = (share > 0 && share < 0.01) || (share > 0.99 && share < 1 - 1e-9);
-    return extreme ? sayTenths(share) : `${(share * 100).toFixed(0)}%`;
+    return extreme ? sayTenths(share) : `${fixed(share * 100, 0)}%`;
 }
 
 /**
