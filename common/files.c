@@ -96,7 +96,8 @@ int file_replace(int directory_fd, const char *name, const void *bytes, size_t s
     return -1;
 }
 
-bool file_is_copy(const char *path, const struct stat *original)
+/* Whether the file has the size and the time of change of the original. */
+static bool file_is_copy(const char *path, const struct stat *original)
 {
     struct stat copy;
     return stat(path, &copy) == 0 && copy.st_size == original->st_size &&

@@ -31,9 +31,6 @@ ssize_t file_read(int directory_fd, const char *name, char *bytes, size_t size, 
 int file_replace(int directory_fd, const char *name, const void *bytes, size_t size, mode_t mode,
                  struct error *error);
 
-/* Whether the file has the size and the time of change of the original. */
-bool file_is_copy(const char *path, const struct stat *original);
-
 /* As file_replace, unless the copy is there already. */
 int file_copy(const char *from, const char *to, mode_t mode, struct error *error);
 

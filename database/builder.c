@@ -1,5 +1,6 @@
 #include "database/builder.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "database/memory.h"
@@ -34,13 +35,33 @@ static void combine_modules(struct profile_module *kept, const struct profile_mo
     kept->compiler = greater_text(kept->compiler, other->compiler);
 }
 
+static struct key key_of_file(const struct profile_module *module)
+{
+    return (struct key){(uintptr_t)module->path, module->file_size, module->file_mtime};
+}
+
+static const char **id_of_file(struct builder *builder, const struct profile_module *module)
+{
+    uint32_t row;
+    if (keymap_add(&builder->files, key_of_file(module), &row))
+        APPEND(builder->file_ids, builder->file_count, module->build_id);
+    return &builder->file_ids[row];
+}
+
+void builder_identify(struct builder *builder, struct profile_module module)
+{
+    schema_keep_texts(TABLE_MODULES, &module, &builder->texts);
+    *id_of_file(builder, &module) = module.build_id;
+}
+
 uint32_t builder_module(struct builder *builder, struct profile_module module)
 {
     module.name = basename(module.path);
     schema_keep_texts(TABLE_MODULES, &module, &builder->texts);
-    struct key key = *module.build_id
-                         ? (struct key){(uintptr_t)module.build_id, (uintptr_t)module.name, 0}
-                         : (struct key){(uintptr_t)module.path, module.file_size, module.file_mtime};
+    if (!*module.build_id)
+        module.build_id = *id_of_file(builder, &module);
+    struct key key = *module.build_id ? (struct key){(uintptr_t)module.build_id, (uintptr_t)module.name, 0}
+                                      : key_of_file(&module);
     uint32_t row;
     if (keymap_add(&builder->modules, key, &row))
         APPEND(builder->profile.modules, builder->profile.module_count, module);
@@ -142,5 +163,7 @@ void builder_free(struct builder *builder)
     keymap_free(&builder->locations);
     keymap_free(&builder->contexts);
     keymap_free(&builder->points);
+    keymap_free(&builder->files);
+    free(builder->file_ids);
     *builder = (struct builder){};
 }

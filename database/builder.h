@@ -9,6 +9,9 @@ struct builder {
     struct profile profile; /* its other tables may be filled in with APPEND */
     struct text_pool texts;
     struct keymap metrics, modules, functions, sites, locations, contexts, points;
+    struct keymap files; /* those with no build id, by path, size and time */
+    const char **file_ids;
+    size_t file_count;
 };
 
 /* Adds the metric that must come first. */
@@ -17,6 +20,9 @@ uint32_t builder_metric(struct builder *builder, const char *name, const char *u
 
 /* Copies of one build under one name are one module, wherever they lie. `name` is set from `path`. */
 uint32_t builder_module(struct builder *builder, struct profile_module module);
+
+/* From now on, this module's file is given its content id whenever it comes with none. */
+void builder_identify(struct builder *builder, struct profile_module module);
 
 uint32_t builder_function(struct builder *builder, struct profile_function function);
 uint32_t builder_site(struct builder *builder, struct profile_site site);

@@ -11,6 +11,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "common/activity.h"
 #include "common/error.h"
@@ -122,13 +123,27 @@ enum naming {
 struct profile_module {
     const char *name;               /* the last part of its path */
     const char *path;               /* absolute, or "[vdso]" */
-    const char *build_id;           /* in hexadecimal */
-    uint64_t file_size, file_mtime; /* of its oldest copy; with no build id, they identify it */
+    const char *build_id;           /* in hexadecimal, or a content id */
+    uint64_t file_size, file_mtime; /* of its oldest copy; with no id, they identify it */
     const char *problem;            /* why some of its addresses are NAMING_NONE, or "" */
     const char *compiler;           /* with its options, from debug information */
     uint32_t naming;                /* enum naming: the best among its addresses */
     bool unoptimized;               /* some of its functions are; weigh them by time before saying so */
 };
+
+/* Begins the checksums that stand in for the build id of a file that was linked with none. */
+#define CONTENT_ID_PREFIX "sum-"
+
+static inline bool is_content_id(const char *id)
+{
+    return strncmp(id, CONTENT_ID_PREFIX, strlen(CONTENT_ID_PREFIX)) == 0;
+}
+
+/* The build id as other tools know it, or "". */
+static inline const char *linker_build_id(const struct profile_module *module)
+{
+    return is_content_id(module->build_id) ? "" : module->build_id;
+}
 
 /* A later release's file may have more kinds. They are in no module, and are not named code. */
 enum function_kind {

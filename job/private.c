@@ -52,13 +52,10 @@ int job_keep_program(const struct job_context *context, const char *private, con
     struct stat status;
     if (stat(program, &status) < 0)
         return error_errno(error, "cannot read %s", program);
+    /* A program with no build id is found by how its name begins, with its time and size. */
     if (path_format(folder, error, "%s/" PROGRAMS_NAME, private) < 0 ||
-        path_format(copy, error, "%s/%s", folder, basename(program)) < 0)
-        return -1;
-    /* A program with no build id is found by its name, so the first to bear that keeps it. */
-    if (access(copy, F_OK) == 0 && !file_is_copy(copy, &status) &&
-        path_format(copy, error, "%s/%lld.%ld-%lld", folder, (long long)status.st_mtim.tv_sec,
-                    status.st_mtim.tv_nsec, (long long)status.st_size) < 0)
+        path_format(copy, error, "%s/%s@%lld.%ld-%lld", folder, basename(program),
+                    (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, (long long)status.st_size) < 0)
         return -1;
     if (!context->policy ||
         usage_of(AT_FDCWD, folder) + (uint64_t)status.st_size > context->policy->spool_limit / 2)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fts.h>
 #include <libdeflate.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +16,8 @@
 
 struct found_file {
     char *path;
-    char build_id[BUILD_ID_TEXT_SIZE];
+    char build_id[BUILD_ID_TEXT_SIZE]; /* or its content id */
+    uint64_t size, mtime;
 };
 
 struct finder {
@@ -37,8 +39,11 @@ static void list_files(struct finder *finder, const char *const *folders)
         struct elf_file file;
         if ((entry->fts_info != FTS_F && entry->fts_info != FTS_SL) || !elf_file_open(&file, entry->fts_path))
             continue;
-        struct found_file found = {.path = memory_format("%s", entry->fts_path)};
+        struct found_file found = {
+            .path = memory_format("%s", entry->fts_path), .size = file.size, .mtime = file.mtime};
         memcpy(found.build_id, file.build_id, sizeof found.build_id);
+        if (!*found.build_id)
+            content_id_of_elf(found.build_id, file.elf);
         APPEND(finder->files, finder->file_count, found);
         elf_file_close(&file);
     }
@@ -63,11 +68,22 @@ void finder_free(struct finder *finder)
     free(finder);
 }
 
-static bool is_the_build(const struct elf_file *file, const struct profile_module *module)
+static bool is_as_it_ran(const struct profile_module *module, uint64_t size, uint64_t mtime)
 {
-    if (*module->build_id || *file->build_id)
-        return strcmp(file->build_id, module->build_id) == 0;
-    return module->file_size && file->size == module->file_size && file->mtime == module->file_mtime;
+    return module->file_size && size == module->file_size && mtime == module->file_mtime;
+}
+
+/* With no build id, the file that ran gives the content id by which its copies are known. */
+static bool is_the_build(struct lookup *lookup, const struct elf_file *file)
+{
+    const char *build_id = linker_build_id(lookup->module);
+    if (*build_id || *file->build_id)
+        return strcmp(file->build_id, build_id) == 0;
+    char content_id[BUILD_ID_TEXT_SIZE];
+    content_id_of_elf(content_id, file->elf);
+    if (!*lookup->content_id && is_as_it_ran(lookup->module, file->size, file->mtime))
+        memcpy(lookup->content_id, content_id, sizeof content_id);
+    return content_id_fits(lookup->content_id, content_id);
 }
 
 /* The name of the debug file that the binary asks for, or nullptr. */
@@ -81,7 +97,7 @@ static bool is_linked_debug_file(const struct lookup *lookup, const struct elf_f
 {
     GElf_Word checksum;
     size_t size;
-    if (*lookup->module->build_id || !debug_link(lookup, &checksum))
+    if (*linker_build_id(lookup->module) || !debug_link(lookup, &checksum))
         return false;
     const char *bytes = elf_rawfile(file->elf, &size);
     return bytes && libdeflate_crc32(0, bytes, size) == checksum;
@@ -121,7 +137,7 @@ static enum verdict try_file(struct lookup *lookup, const char *path)
     struct elf_file file;
     if (!elf_file_open(&file, path))
         return ABSENT;
-    if (!is_the_build(&file, lookup->module) && !is_linked_debug_file(lookup, &file)) {
+    if (!is_the_build(lookup, &file) && !is_linked_debug_file(lookup, &file)) {
         elf_file_close(&file);
         return OTHER_BUILD;
     }
@@ -173,12 +189,23 @@ static bool has_fitting_name(const struct lookup *lookup, const char *path)
                                                  (!name[length] || strcmp(name + length, ".debug") == 0));
 }
 
+static bool looks_like_the_build(const struct lookup *lookup, const struct found_file *file)
+{
+    if (*lookup->content_id)
+        return content_id_fits(lookup->content_id, file->build_id);
+    if (*lookup->module->build_id)
+        return strcmp(file->build_id, lookup->module->build_id) == 0;
+    /* Small programs from one archive can share both size and time. */
+    const char *name = lookup->module->name, *found = basename(file->path);
+    return strncmp(found, name, strlen(name)) == 0 && found[strlen(name)] == '@' &&
+           is_as_it_ran(lookup->module, file->size, file->mtime);
+}
+
 /* Files that only have the right name come last, so that they are refused aloud only if nothing fits. */
 static void try_search_folders(const struct finder *finder, struct lookup *lookup)
 {
-    const char *build_id = lookup->module->build_id;
-    for (size_t i = 0; *build_id && i < finder->file_count; i++)
-        if (strcmp(finder->files[i].build_id, build_id) == 0)
+    for (size_t i = 0; i < finder->file_count; i++)
+        if (looks_like_the_build(lookup, &finder->files[i]))
             try_if_needed(lookup, memory_format("%s", finder->files[i].path));
     for (size_t i = 0; i < finder->file_count; i++)
         if (has_fitting_name(lookup, finder->files[i].path))
@@ -196,7 +223,7 @@ static char *system_debug_file(const char *build_id)
 static void try_usual_places(struct lookup *lookup)
 {
     const char *path = lookup->module->path;
-    try_if_needed(lookup, system_debug_file(lookup->module->build_id));
+    try_if_needed(lookup, system_debug_file(linker_build_id(lookup->module)));
     GElf_Word checksum;
     const char *link = debug_link(lookup, &checksum);
     int folder_length = (int)(basename(path) - path);
@@ -219,7 +246,7 @@ static char *download(struct lookup *lookup, char *(*fetch)(const char *, struct
 
 static void try_debuginfod(struct lookup *lookup)
 {
-    const char *build_id = lookup->module->build_id;
+    const char *build_id = linker_build_id(lookup->module);
     if (*build_id && !has_dwarf(lookup))
         try_if_needed(lookup, download(lookup, debuginfod_debug_file, build_id));
     if (*build_id && !lookup->binary.elf)
@@ -266,6 +293,8 @@ static bool find_supplement(const struct finder *finder, struct lookup *lookup, 
 
 void finder_open_files(const struct finder *finder, struct lookup *lookup)
 {
+    if (is_content_id(lookup->module->build_id))
+        snprintf(lookup->content_id, sizeof lookup->content_id, "%s", lookup->module->build_id);
     char *problem = try_where_it_ran(lookup);
     try_usual_places(lookup);
     try_search_folders(finder, lookup);

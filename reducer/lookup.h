@@ -32,6 +32,8 @@ struct lookup {
     Elf *with_dwarf;            /* the binary or the debug file; nullptr if neither has any that is whole */
     bool is_fortran;            /* it links a Fortran runtime */
 
+    char content_id[BUILD_ID_TEXT_SIZE]; /* of a module with no build id, once it is known */
+
     char **warnings;
     size_t warning_count;
 };

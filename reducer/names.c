@@ -123,6 +123,8 @@ static void adopt_names(struct builder *builder, uint32_t module, const struct l
         }
     }
     translation_end(&translation);
+    if (*lookup->content_id)
+        builder->profile.modules[module].build_id = pool_text(&builder->texts, lookup->content_id);
 }
 
 static void finish_lookup(struct lookup *lookup, const struct reducer_options *options,

@@ -173,7 +173,8 @@ static bool find_on_servers(struct source_file *file, const struct profile *prof
     const struct profile_module *module = built_into(profile, path);
     struct error ignored;
     uint64_t modified;
-    char *copy = module && *module->build_id ? debuginfod_source(module->build_id, path, &ignored) : nullptr;
+    char *copy =
+        module && *linker_build_id(module) ? debuginfod_source(module->build_id, path, &ignored) : nullptr;
     bool found = copy && read_lines(file, copy, &modified) && fits(file, profile, path, true);
     if (!found)
         source_file_free(file);

@@ -67,6 +67,14 @@ static const char *name_at(const struct profile *profile, const struct profile_l
     return profile->functions[profile->sites[location->site].function].name;
 }
 
+/* The better name first. Two nodes may know one function by different aliases, and the choice must not depend
+ * on their order. */
+static int compare_names(const struct profile *of_a, const struct profile_location *a,
+                         const struct profile *of_b, const struct profile_location *b)
+{
+    return COMPARE(b->naming, a->naming) ?: strcmp(name_at(of_a, a), name_at(of_b, b));
+}
+
 static void translate_location(struct translation *translation, uint32_t row)
 {
     const struct profile_location *given = &translation->from->locations[row];
@@ -74,11 +82,9 @@ static void translate_location(struct translation *translation, uint32_t row)
         builder_location(translation->to, row_in(translation->modules, given->module), given->address);
     if (!translation->from->site_count)
         return;
-    /* Two nodes may know one function by different aliases; the choice must not depend on their order. */
     struct profile_location *kept = &translation->to->profile.locations[translation->locations[row]];
     if (kept->site == PROFILE_NONE ||
-        (COMPARE(given->naming, kept->naming)
-             ?: strcmp(name_at(&translation->to->profile, kept), name_at(translation->from, given))) > 0) {
+        compare_names(translation->from, given, &translation->to->profile, kept) < 0) {
         kept->site = translate_site(translation, given->site);
         kept->naming = given->naming;
     }
@@ -106,8 +112,10 @@ static int compare_locations(const void *first, const void *second, void *argume
     const struct translation *translation = argument;
     const struct profile_location *a = &translation->from->locations[*(const uint32_t *)first];
     const struct profile_location *b = &translation->from->locations[*(const uint32_t *)second];
-    return COMPARE(row_in(translation->modules, a->module), row_in(translation->modules, b->module))
-               ?: COMPARE(a->address, b->address);
+    int order = COMPARE(row_in(translation->modules, a->module), row_in(translation->modules, b->module))
+                    ?: COMPARE(a->address, b->address);
+    /* Of two that turn out to be one, the better named is first, so that the other's name is never added. */
+    return order ?: compare_names(translation->from, a, translation->from, b);
 }
 
 static int compare_points(const void *first, const void *second, void *argument)
@@ -168,6 +176,10 @@ void translate_canonically(const struct profile *from, struct builder *to)
     builder_add_cpu_time(to);
     for (size_t i = 0; i < from->metric_count; i++)
         builder_metric(to, metrics[i].name, metrics[i].unit);
+    /* The parts that follow lack the ids that were only found in naming their union. */
+    for (size_t i = 0; i < from->module_count; i++)
+        if (is_content_id(modules[i].build_id))
+            builder_identify(to, modules[i]);
     for (size_t i = 0; i < from->module_count; i++)
         builder_module(to, modules[i]);
     free(metrics);

@@ -137,7 +137,7 @@ static void write_mapping(struct pprof *pprof, uint32_t row)
     message_number(&pprof->entry, MAPPING_ID, row + 1);
     message_number(&pprof->entry, MAPPING_LIMIT, INT64_MAX);
     put_string(pprof, MAPPING_FILE, module->path);
-    put_string(pprof, MAPPING_BUILD_ID, module->build_id);
+    put_string(pprof, MAPPING_BUILD_ID, linker_build_id(module));
     for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
         message_number(&pprof->entry, field, true);
     end_entry(pprof, MAPPING);

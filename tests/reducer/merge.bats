@@ -164,10 +164,18 @@ END
     [ "$(stat -c %a profile.h5)" = 640 ]
 }
 
-@test "copies of one build in each node's own folder are one module" {
+@test "copies of one build are one module, with or without a build id, and on shared storage too" {
+    gcc -shared -fPIC -o on_nfs.so "$SOURCES/on_nfs.c"
     mkdir a b
-    cp "$LEAVES" a
-    cp "$LEAVES" b
+    for id in sha1 none; do
+        gcc -O1 -Wl,--build-id=$id -o a/leaves "$SOURCES/leaves.c"
+        cp a/leaves b
+        copies_are_one
+        LD_PRELOAD=$PWD/on_nfs.so copies_are_one
+    done
+}
+
+copies_are_one() {
     python <<'END'
 frames = [(0, symbols("a/leaves")["leaf_a"][0])]
 stage("merge", "profile.h5", *[fold(host, [rank(n, [Sample(0, 5, frames)], [module(f"{host}/leaves")])])

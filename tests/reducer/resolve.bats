@@ -4,7 +4,7 @@ load helpers
 # Leaves `whole`, and a profile of the stripped `program` with no names.
 profile_stripped() {
     cp "$SOURCES/leaves.c" .
-    gcc -O1 -g "$@" -o whole leaves.c
+    gcc -O1 -g -Wl,--build-id "$@" -o whole leaves.c
     objcopy --only-keep-debug whole kept.debug
     strip -o program whole
     sample_program
@@ -30,10 +30,29 @@ is_named() {
     [[ $(column sources text) == *"LEAF(leaf_hidden, static)"* ]]
 }
 
+@test "with no build id, the unstripped file is found by its contents, and other code or lines are refused" {
+    profile_stripped -Wl,--build-id=none
+    mkdir other right
+    gcc -O1 -g -DVARIANT=2 -Wl,--build-id=none -o other/program leaves.c
+    run -0 rankprof resolve profile.h5 --search-dir other
+    [[ $output == *"refused other/program"* && $(column functions name) == program+0x* ]]
+    cp whole right/anything
+    rm program
+    rankprof resolve profile.h5 --search-dir right
+    is_named
+
+    cp whole program
+    sample_program
+    sed -i '1s/^/\n/' leaves.c
+    gcc -O1 -g -Wl,--build-id=none -o program leaves.c
+    rankprof resolve profile.h5
+    is_named
+}
+
 @test "a debug file of another build is refused aloud" {
     profile_stripped
     mkdir other
-    gcc -O1 -g -DVARIANT=2 -o other/program.debug leaves.c
+    gcc -O1 -g -DVARIANT=2 -Wl,--build-id -o other/program.debug leaves.c
     run -0 rankprof resolve profile.h5 --search-dir other
     [[ $output == *"refused other/program.debug: it belongs to another build of program"* ]]
     [[ $(column functions name) == program+0x* ]]
@@ -120,12 +139,19 @@ teardown() {
     [[ $(column sources text) == *"LEAF(leaf_hidden, static)"* ]]
 }
 
+@test "debuginfod is not asked about a file with no build id" {
+    start_server
+    profile_stripped -Wl,--build-id=none
+    rankprof resolve profile.h5
+    [ ! -s requests ]
+}
+
 @test "a debuginfod server's wrong file is refused, and a missing client library is named" {
     start_server
     profile_stripped
     served=server/buildid/$(column modules build_id)
     mkdir -p "$served" broken
-    gcc -O1 -g -DVARIANT=2 -o "$served/debuginfo" leaves.c
+    gcc -O1 -g -DVARIANT=2 -Wl,--build-id -o "$served/debuginfo" leaves.c
     run -0 rankprof resolve profile.h5
     [[ $output == *"refused $PWD/cache/"*"another build of program"* ]]
     [[ $(column functions name) == program+0x* ]]
