@@ -53,7 +53,9 @@ teardown_file() {
     ! containers_hide_us || skip "a job's own /tmp would hide the installation, $PREFIX"
     root_on n1 touch /tmp/the-nodes
     batch -N2 --profile=hotspots --wrap '[ ! -e /tmp/the-nodes ] && sbcast "$(command -v work)" /tmp/work && srun /tmp/work'
-    has_steps "rankprof-$JOB" "batch dash: 0@n1" "0 work: 0@n1 1@n2"
+    is_finished "rankprof-$JOB"
+    # The batch step is named after sbcast when that gets its only sample.
+    same "$(digest "rankprof-$JOB" | sed s/sbcast/dash/)" "batch dash: 0@n1" "0 work: 0@n1 1@n2"
 }
 
 @test "cgroup plugins: a running job can be read, and a cancelled one leaves a report" {
