@@ -188,13 +188,13 @@ static void take_terms(struct terms *terms, cfg_t *section, enum match match)
 void rules_apply(const struct policy *policy, const struct policy_job *job, struct terms *terms)
 {
     *terms = (struct terms){
-        .allow = {true},
-        .analyses = {~(long)ANALYSIS_SYSTEM},
-        .max_rate = {RATE_MAX},
-        .whole_nodes = {true},
-        .max_array = {32},
-        .users_may_turn_off = {true},
-        .open_perf_events = {false},
+        .allow = {.value = true},
+        .analyses = {.value = ~(long)ANALYSIS_SYSTEM},
+        .max_rate = {.value = RATE_MAX},
+        .whole_nodes = {.value = true},
+        .max_array = {.value = 32},
+        .users_may_turn_off = {.value = true},
+        .open_perf_events = {.value = false},
         .default_fraction = 1,
     };
     take_terms(terms, policy->file, MATCH_YES);
