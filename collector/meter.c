@@ -123,28 +123,41 @@ static uint64_t weigh_perf_sample(struct thread *thread, uint64_t now)
     return account(thread, weight - repaid);
 }
 
-/* Ticks mostly miss a thread that runs in short bursts between sleeps, and that time is not the next
- * sample's. Chance alone makes the count of ticks stray by its square root, so twice that is let pass. */
-static void set_aside_missed_time(struct thread *thread, uint64_t clock, uint64_t tick_clock)
+/* A gap of about a period, in whole ticks, shows that the thread ran without a break: that saves a call. */
+static uint64_t read_tick_clock(const struct meter *meter, uint64_t clock)
+{
+    uint64_t gap = clock - meter->clock, jitter = process.tick / 64;
+    if (gap < process.period + process.tick + jitter && (gap + jitter) % MAX(process.tick, 1) < 2 * jitter)
+        return meter->tick_clock + gap;
+    return sys_clock(CLOCK_THREAD_TICK_TIME);
+}
+
+/* Ticks hit a thread that runs in short bursts by chance, or hardly at all, and the time that they miss is
+ * not the next sample's. It is unsampled until ticks hit more than their share. Returns the time that they
+ * counted. */
+static uint64_t follow_ticks(struct thread *thread, uint64_t clock)
 {
     struct meter *meter = &thread->meter;
-    while (meter->stray_ticks * meter->stray_ticks < 4 * clock / MAX(process.tick, 1))
-        meter->stray_ticks++;
-    uint64_t missed = excess(clock, tick_clock + meter->stray_ticks * process.tick + meter->missed);
-    if (!missed)
-        return;
-    meter->missed += missed;
-    missed = MIN(missed, excess(clock, meter->accounted));
-    ADD(&thread->slot->unsampled, account(thread, missed));
+    uint64_t tick_clock = read_tick_clock(meter, clock);
+    uint64_t gap = clock - meter->clock, ticked = excess(tick_clock, meter->tick_clock);
+    meter->clock = clock;
+    meter->tick_clock = tick_clock;
+    /* Wraps below zero when time is given back. */
+    uint64_t change =
+        gap > ticked ? MIN(gap - ticked, excess(clock, meter->accounted)) : -MIN(ticked - gap, meter->missed);
+    if (change) {
+        meter->missed += change;
+        ADD(&thread->slot->unsampled, account(thread, change));
+    }
+    return ticked;
 }
 
 /* Beside a perf event, a tick stands for time in the kernel, and only when it fell there. */
-static bool is_left_to_perf(struct meter *meter, uint64_t clock, uint64_t tick_clock)
+static bool is_left_to_perf(struct meter *meter, uint64_t clock, uint64_t ticked)
 {
     uint64_t user_clock = sys_clock(CLOCK_THREAD_USER_TIME);
-    bool in_kernel = (user_clock - meter->user_clock) * 2 < tick_clock - meter->tick_clock;
+    bool in_kernel = (user_clock - meter->user_clock) * 2 < ticked;
     meter->user_clock = user_clock;
-    meter->tick_clock = tick_clock;
     meter->overdrawn = excess(meter->accounted, clock + process.period);
     return !in_kernel && excess(clock, meter->accounted) < longest_usual_gap() / 2;
 }
@@ -152,8 +165,7 @@ static bool is_left_to_perf(struct meter *meter, uint64_t clock, uint64_t tick_c
 static uint64_t weigh_tick_sample(struct thread *thread)
 {
     struct meter *meter = &thread->meter;
-    uint64_t clock = sys_clock(CLOCK_THREAD_CPUTIME_ID), tick_clock = sys_clock(CLOCK_THREAD_TICK_TIME);
-    set_aside_missed_time(thread, clock, tick_clock);
+    uint64_t clock = sys_clock(CLOCK_THREAD_CPUTIME_ID), ticked = follow_ticks(thread, clock);
     uint64_t owed = excess(clock, meter->accounted);
     thread->timers.expiry += roundup(excess(clock, thread->timers.expiry), process.period);
     bool is_long = owed > longest_usual_gap();
@@ -164,7 +176,7 @@ static uint64_t weigh_tick_sample(struct thread *thread)
         meter_note_family();
         meter->next_usage = clock + USAGE_INTERVAL;
     }
-    if (thread->timers.perf_mapping && is_left_to_perf(meter, clock, tick_clock))
+    if (thread->timers.perf_mapping && is_left_to_perf(meter, clock, ticked))
         return 0;
 
     account(thread, owed);

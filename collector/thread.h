@@ -28,9 +28,8 @@ struct timers {
 /* A thread's CPU time, and how much of it the arena has. */
 struct meter {
     uint64_t accounted;
-    uint64_t clock;                                /* when the thread was first met */
-    uint64_t tick_clock, user_clock;               /* at the last tick sample */
-    uint64_t missed, stray_ticks;                  /* time that ticks missed, and how many may by chance */
+    uint64_t clock, tick_clock, user_clock;        /* at the last tick sample */
+    uint64_t missed;                               /* by ticks, and so far unsampled */
     uint64_t overdrawn;                            /* accounted ahead of the clock by perf samples */
     uint64_t last_perf_sample;                     /* time of day */
     uint64_t rest_until;                           /* time of day */

@@ -38,7 +38,7 @@ at_both_rates() {
     for rate in "${RATES[@]}"; do
         rankprof run --profile="rate=$rate,quiet" -o "rate-$rate" ./naps
     done
-    profiles_show '0.45 < inclusive("computing") < 0.9' 'near(total, 1.2)'
+    profiles_show '0.45 < inclusive("computing") < 0.8' 'near(total, 1.2)'
 }
 
 @test "rate=10000 is achieved" {

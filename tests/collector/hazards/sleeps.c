@@ -41,7 +41,7 @@ HAZARD(sleeps_between_work)
             CHECK(syscall(SYS_nanosleep, &(struct timespec){0, 1000}, nullptr) == 0);
         }
     }
-    /* Takes the first sample after the sleeps, which can carry their time in so short a run. */
+    /* Takes the first sample after the sleeps, which can carry a little of their time. */
     BURN(10);
     marked_work(MARKED_MS);
 }
