@@ -172,6 +172,20 @@ static void place_by_code(struct describer *describer, Dwarf_Die *entry, struct 
     }
 }
 
+/* GCC gives a lambda no file, but the class or function around it has one. */
+static const char *file_around(struct describer *describer, Dwarf_Die *origin)
+{
+    Dwarf_Die declaration = follow(*origin, DW_AT_specification), scope;
+    Dwarf_Attribute attribute;
+    const char *file = "";
+    bool inside = dwarf_diecu(&declaration, &scope, nullptr, nullptr);
+    for (int depth = 0; inside && depth < NESTING_LIMIT && step_towards(&scope, &declaration); depth++)
+        if (dwarf_tag(&scope) != DW_TAG_namespace &&
+            dwarf_attr_integrate(&scope, DW_AT_decl_file, &attribute))
+            file = describe_file_attribute(describer, &attribute);
+    return file;
+}
+
 static uint32_t add_function(struct describer *describer, Dwarf_Die *entry, Dwarf_Die *origin,
                              const struct symbol *symbol)
 {
@@ -189,6 +203,8 @@ static uint32_t add_function(struct describer *describer, Dwarf_Die *entry, Dwar
     };
     if (!*function.file && symbol)
         place_by_code(describer, entry, &function);
+    if (!*function.file)
+        function.file = file_around(describer, origin);
     uint32_t row = builder_function(&describer->lookup->builder, function);
     free(name);
     return row;

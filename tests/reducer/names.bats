@@ -59,6 +59,15 @@ has_line() {
     [ "$(column functions file)" = "$PWD/src/leaves.c" ]
 }
 
+@test "an inlined lambda is in the file that defines it" {
+    g++ -std=gnu++23 -O2 -g -o program "$SOURCES/shapes.cpp"
+    python <<'END'
+sample_everywhere("program", ["main"])
+row, = (row for row in tables.read("profile.h5", "functions") if "operator()" in row.name)
+assert row.file.endswith("/shapes.cpp"), row
+END
+}
+
 @test "C++ names are demangled, overloads stay apart, and clones join their function" {
     g++ -std=gnu++23 -O2 -g -o program "$SOURCES/shapes.cpp"
     run -0 all_names program

@@ -39,5 +39,6 @@ int main(int argc, char **)
 {
     static geometry::Grid<double> grid;
     grid.cells[argc] = geometry::scale(1.0 * argc);
-    return static_cast<int>(grid.sum(argc)) + geometry::scale(geometry::hidden(&argc));
+    auto halve = [](const volatile int *size) __attribute__((always_inline)) { return *size / 2; };
+    return static_cast<int>(grid.sum(argc)) + geometry::scale(geometry::hidden(&argc)) + halve(&argc);
 }
