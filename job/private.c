@@ -54,7 +54,7 @@ int job_keep_program(const struct job_context *context, const char *private, con
         return error_errno(error, "cannot read %s", program);
     /* A program with no build id is found by how its name begins, with its time and size. */
     if (path_format(folder, error, "%s/" PROGRAMS_NAME, private) < 0 ||
-        path_format(copy, error, "%s/%s@%lld.%ld-%lld", folder, basename(program),
+        path_format(copy, error, "%s/%s%c%lld.%ld-%lld", folder, basename(program), KEPT_COPY_MARK,
                     (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, (long long)status.st_size) < 0)
         return -1;
     if (!context->policy ||

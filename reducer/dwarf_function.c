@@ -106,13 +106,23 @@ static bool step_towards(Dwarf_Die *at, const Dwarf_Die *target)
     return at->addr < target->addr;
 }
 
+/* Outermost first, without the unit. Returns their number. */
+static int scopes_around(Dwarf_Die *declaration, Dwarf_Die scopes[NESTING_LIMIT])
+{
+    Dwarf_Die scope;
+    int count = 0;
+    bool inside = dwarf_diecu(declaration, &scope, nullptr, nullptr);
+    while (inside && count < NESTING_LIMIT && step_towards(&scope, declaration))
+        scopes[count++] = scope;
+    return count;
+}
+
 static char *qualified_name(Dwarf_Die *declaration, const char *name)
 {
     char *prefix = memory_format("%s", "");
-    Dwarf_Die scope;
-    bool inside = dwarf_diecu(declaration, &scope, nullptr, nullptr);
-    for (int depth = 0; inside && depth < NESTING_LIMIT && step_towards(&scope, declaration); depth++) {
-        const char *part = dwarf_diename(&scope);
+    Dwarf_Die scopes[NESTING_LIMIT];
+    for (int i = 0, count = scopes_around(declaration, scopes); i < count; i++) {
+        const char *part = dwarf_diename(&scopes[i]);
         if (part) {
             char *longer = memory_format("%s%s::", prefix, part);
             free(prefix);
@@ -175,15 +185,13 @@ static void place_by_code(struct describer *describer, Dwarf_Die *entry, struct 
 /* GCC gives a lambda no file, but the class or function around it has one. */
 static const char *file_around(struct describer *describer, Dwarf_Die *origin)
 {
-    Dwarf_Die declaration = follow(*origin, DW_AT_specification), scope;
+    Dwarf_Die declaration = follow(*origin, DW_AT_specification), scopes[NESTING_LIMIT];
     Dwarf_Attribute attribute;
-    const char *file = "";
-    bool inside = dwarf_diecu(&declaration, &scope, nullptr, nullptr);
-    for (int depth = 0; inside && depth < NESTING_LIMIT && step_towards(&scope, &declaration); depth++)
-        if (dwarf_tag(&scope) != DW_TAG_namespace &&
-            dwarf_attr_integrate(&scope, DW_AT_decl_file, &attribute))
-            file = describe_file_attribute(describer, &attribute);
-    return file;
+    for (int i = scopes_around(&declaration, scopes); i-- > 0;)
+        if (dwarf_tag(&scopes[i]) != DW_TAG_namespace &&
+            dwarf_attr_integrate(&scopes[i], DW_AT_decl_file, &attribute))
+            return describe_file_attribute(describer, &attribute);
+    return "";
 }
 
 static uint32_t add_function(struct describer *describer, Dwarf_Die *entry, Dwarf_Die *origin,

@@ -79,10 +79,14 @@ static bool is_the_build(struct lookup *lookup, const struct elf_file *file)
     const char *build_id = linker_build_id(lookup->module);
     if (*build_id || *file->build_id)
         return strcmp(file->build_id, build_id) == 0;
+    if (!*lookup->content_id) {
+        if (!is_as_it_ran(lookup->module, file->size, file->mtime))
+            return false;
+        content_id_of_elf(lookup->content_id, file->elf);
+        return true;
+    }
     char content_id[BUILD_ID_TEXT_SIZE];
     content_id_of_elf(content_id, file->elf);
-    if (!*lookup->content_id && is_as_it_ran(lookup->module, file->size, file->mtime))
-        memcpy(lookup->content_id, content_id, sizeof content_id);
     return content_id_fits(lookup->content_id, content_id);
 }
 
@@ -197,7 +201,7 @@ static bool looks_like_the_build(const struct lookup *lookup, const struct found
         return strcmp(file->build_id, lookup->module->build_id) == 0;
     /* Small programs from one archive can share both size and time. */
     const char *name = lookup->module->name, *found = basename(file->path);
-    return strncmp(found, name, strlen(name)) == 0 && found[strlen(name)] == '@' &&
+    return strncmp(found, name, strlen(name)) == 0 && found[strlen(name)] == KEPT_COPY_MARK &&
            is_as_it_ran(lookup->module, file->size, file->mtime);
 }
 

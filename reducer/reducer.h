@@ -23,6 +23,9 @@ struct reducer_facts {
     bool by_node;
 };
 
+/* In a search folder, a file whose name goes on after this mark may be a copy of the program before it. */
+#define KEPT_COPY_MARK '@'
+
 struct reducer_options {
     const struct reducer_facts *facts; /* or nullptr */
     bool keep_source;                  /* merge and resolve: keep the source around hot lines */
