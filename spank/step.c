@@ -248,13 +248,15 @@ static void keep_program(spank_t spank)
     process_output_free(&output);
 }
 
+/* Through the controller: sent from here, this node's signal can end scancel before the others get theirs. */
 static void cancel_in_job(uint32_t job_id, uint32_t step_id)
 {
     char id[2 * NUMBER_SIZE];
     snprintf(id, sizeof id, "%u.%u", job_id, step_id);
     struct error ignored;
-    plugin_spawn((const char *[]){(SLURM_BINDIR "/scancel"), "--quiet", "--signal=KILL", id, nullptr},
-                 CANCEL_SECONDS, nullptr, &ignored);
+    plugin_spawn(
+        (const char *[]){(SLURM_BINDIR "/scancel"), "--quiet", "--ctld", "--signal=KILL", id, nullptr},
+        CANCEL_SECONDS, nullptr, &ignored);
 }
 
 /* The step's other nodes may be whole, and their tasks would wait for ours until the time limit. */
