@@ -4,6 +4,8 @@
 #include "collector/arena.h"
 
 #define USAGE_INTERVAL (NS_PER_SECOND / 4)
+#define STEADY_MEMORY 16 /* samples */
+#define FORGIVEN_TICKS 8
 
 /* The kernel's numbers for the calling thread's time as counted in ticks: all, and that in user mode. */
 #define CLOCK_THREAD_TICK_TIME ((clockid_t) - 4)
@@ -133,8 +135,8 @@ static uint64_t read_tick_clock(const struct meter *meter, uint64_t clock)
 }
 
 /* Ticks hit a thread that runs in short bursts by chance, or hardly at all, and the time that they miss is
- * not the next sample's. It is unsampled until ticks hit more than their share. Returns the time that they
- * counted. */
+ * not that of steady work which follows. It is unsampled until ticks hit more than their share. A thread that
+ * has done no steady work of late has none to favour. Returns the time that ticks counted. */
 static uint64_t follow_ticks(struct thread *thread, uint64_t clock)
 {
     struct meter *meter = &thread->meter;
@@ -142,6 +144,14 @@ static uint64_t follow_ticks(struct thread *thread, uint64_t clock)
     uint64_t gap = clock - meter->clock, ticked = excess(tick_clock, meter->tick_clock);
     meter->clock = clock;
     meter->tick_clock = tick_clock;
+    meter->steady_samples = gap == ticked ? STEADY_MEMORY : excess(meter->steady_samples, 1);
+    if (gap > ticked && !meter->steady_samples)
+        return ticked;
+    /* Or a short thread that merely waits for locks would lose a tenth of its time. */
+    if (gap > ticked && meter->forgiven + gap - ticked <= FORGIVEN_TICKS * process.tick) {
+        meter->forgiven += gap - ticked;
+        return ticked;
+    }
     /* Wraps below zero when time is given back. */
     uint64_t change =
         gap > ticked ? MIN(gap - ticked, excess(clock, meter->accounted)) : -MIN(ticked - gap, meter->missed);

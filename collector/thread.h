@@ -30,6 +30,8 @@ struct meter {
     uint64_t accounted;
     uint64_t clock, tick_clock, user_clock;        /* at the last tick sample */
     uint64_t missed;                               /* by ticks, and so far unsampled */
+    uint64_t forgiven;                             /* missed, but left with the samples */
+    uint64_t steady_samples;                       /* left until its last unbroken gap is forgotten */
     uint64_t overdrawn;                            /* accounted ahead of the clock by perf samples */
     uint64_t last_perf_sample;                     /* time of day */
     uint64_t rest_until;                           /* time of day */
