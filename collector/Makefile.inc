@@ -4,7 +4,9 @@ collector_libhandler_a_SOURCES = \
 	collector/arch.h collector/arch_aarch64.h collector/arch_x86_64.h \
 	collector/arena.c collector/arena.h \
 	collector/bytes.c \
+	collector/calls.c collector/calls.h \
 	collector/gate.c collector/gate.h \
+	collector/ledger.c collector/ledger.h \
 	collector/meter.c collector/meter.h \
 	collector/module_file.c collector/module_file.h \
 	collector/modules.c collector/modules.h \
@@ -12,6 +14,8 @@ collector_libhandler_a_SOURCES = \
 	collector/rule.c collector/rule.h \
 	collector/signals.c collector/signals.h \
 	collector/sites.c collector/sites.h \
+	collector/steering.h \
+	collector/stopwatch.c collector/stopwatch.h \
 	collector/sys.c collector/sys.h \
 	collector/timers.c collector/timers.h \
 	collector/unwind.c collector/unwind.h
@@ -22,6 +26,7 @@ collector_librankprof_so_SOURCES = \
 	collector/libunwind_load.c collector/libunwind_load.h \
 	collector/namesakes.c \
 	collector/next.c collector/next.h \
+	collector/probes.c collector/probes.h \
 	collector/process.c collector/process.h \
 	collector/signal_stack.c collector/signal_stack.h \
 	collector/slots.c collector/slots.h \
@@ -34,11 +39,25 @@ collector_librankprof_so_SOURCES = \
 	collector/wrap_sleeps.c \
 	collector/wrap_threads.c collector/wrap_threads.h
 collector_librankprof_so_CFLAGS = $(COLLECTOR_CFLAGS)
-collector_librankprof_so_LDFLAGS = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs,-z,nodelete,-z,noexecstack \
-	-Wl,--version-script=$(srcdir)/collector/exports.map
+collector_librankprof_so_LDFLAGS = $(PRELOAD_LINK) -Wl,-soname,librankprof.so
 collector_librankprof_so_LDADD = collector/libhandler.a common/libcommon.a -ldl
 
+PRELOAD_LINK = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs,-z,nodelete,-z,noexecstack \
+	-Wl,--version-script=$(srcdir)/collector/exports.map
 EXTRA_DIST += collector/exports.map
+
+# Every probe has these, and is linked with PROBE_LINK and PROBE_LIBS.
+PROBE_BASE = collector/bytes.c collector/next.c collector/probe.c collector/probe.h
+PROBE_LINK = $(PRELOAD_LINK) -Wl,-rpath,'$$ORIGIN'
+PROBE_LIBS = collector/librankprof.so -ldl
+
+include collector/wallclock/Makefile.inc
+include collector/counters/Makefile.inc
+include collector/events/Makefile.inc
+include collector/mpi/Makefile.inc
+include collector/io/Makefile.inc
+include collector/memory/Makefile.inc
+include collector/openmp/Makefile.inc
 
 COLLECTOR_CFLAGS = $(AM_CFLAGS) $(UNWIND_CFLAGS) -fasynchronous-unwind-tables -fno-strict-aliasing
 LINT_CPPFLAGS += $(UNWIND_CFLAGS)

@@ -9,11 +9,13 @@
  *   ARCH_CONTEXT_SIZE            how much of an mcontext_t holds the integer registers
  *   ARCH_STUB_RETURN             the register that holds the return address in a stub, or -1 for the stack
  *   ARCH_SAFE_TIMERS_SINCE       the first Linux whose CPU timers fire only on the way back to user mode
+ *   ARCH_CLOCK_SOURCE            the kernel's name for the counter that arch_ticks reads
+ *   ARCH_READ_REGISTERS          fills in those of an mcontext_t that unwinding from here needs
  *   ARCH_LIBUNWIND               the library that has libunwind's remote interface
  *   arch_sigreturn_code          the code that a signal handler returns to
- *   arch_frame_at                the frame at ARCH_CODE_SIZE bytes of the code that linkers and start files
- * add without unwind tables ARCH_CALL_ON_STACK, ARCH_SIGNAL_RESTORER, ARCH_SA_RESTORER, arch_register,
- * arch_syscall
+ *   arch_frame_at                the frame at ARCH_CODE_SIZE bytes of start-up code without unwind tables
+ *
+ * and ARCH_CALL_ON_STACK, ARCH_SIGNAL_RESTORER, ARCH_SA_RESTORER, arch_register and arch_syscall.
  */
 #pragma once
 

@@ -9,6 +9,7 @@ enum { ARCH_BASE = 19, ARCH_FP = 29, ARCH_SP = 31, ARCH_PC = 32, ARCH_STUB_RETUR
 #define ARCH_CONTEXT_IN_FRAME 128
 #define ARCH_CONTEXT_SIZE offsetof(mcontext_t, pstate)
 #define ARCH_SAFE_TIMERS_SINCE LINUX_VERSION(5, 16)
+#define ARCH_CLOCK_SOURCE "arch_sys_counter"
 #define ARCH_LIBUNWIND "libunwind-aarch64.so.8"
 
 /* mov x8, #SYS_rt_sigreturn; svc #0 */
@@ -27,6 +28,18 @@ static inline uintptr_t arch_register(const mcontext_t *context, unsigned number
     if (number < ARCH_SP)
         return context->regs[number];
     return number == ARCH_SP ? context->sp : context->pc;
+}
+
+#define ARCH_READ_REGISTERS(context)                                                                         \
+    __asm__ volatile("adr %0, .; mov %1, sp; str x29, %2; str x19, %3"                                       \
+                     : "=&r"((context)->pc), "=&r"((context)->sp), "=m"((context)->regs[ARCH_FP]),           \
+                       "=m"((context)->regs[ARCH_BASE]))
+
+static inline uint64_t arch_ticks(void)
+{
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
 }
 
 static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)

@@ -9,6 +9,7 @@ enum { ARCH_BASE = 3, ARCH_FP = 6, ARCH_SP = 7, ARCH_PC = 16, ARCH_STUB_RETURN =
 #define ARCH_CONTEXT_IN_FRAME 0
 #define ARCH_CONTEXT_SIZE sizeof(gregset_t)
 #define ARCH_SAFE_TIMERS_SINCE LINUX_VERSION(5, 10)
+#define ARCH_CLOCK_SOURCE "tsc"
 #define ARCH_LIBUNWIND "libunwind-x86_64.so.8"
 
 /* mov $SYS_rt_sigreturn, %rax; syscall */
@@ -49,6 +50,16 @@ static inline uintptr_t arch_register(const mcontext_t *context, unsigned number
                                      REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                      REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
     return number <= ARCH_PC ? (uintptr_t)context->gregs[places[number]] : 0;
+}
+
+#define ARCH_READ_REGISTERS(context)                                                                         \
+    __asm__ volatile("lea 0(%%rip), %0; mov %%rsp, %1; mov %%rbp, %2; mov %%rbx, %3"                         \
+                     : "=&a"((context)->gregs[REG_RIP]), "=m"((context)->gregs[REG_RSP]),                    \
+                       "=m"((context)->gregs[REG_RBP]), "=m"((context)->gregs[REG_RBX]))
+
+static inline uint64_t arch_ticks(void)
+{
+    return __builtin_ia32_rdtsc();
 }
 
 static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)

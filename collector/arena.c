@@ -73,7 +73,7 @@ struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use
     for (int depth = 0; depth <= 64; depth++, hash <<= 1) {
         uint32_t link = LOAD(map);
         if (!link) {
-            if (!fresh && !(fresh = arena_new(sizeof *fresh, use)))
+            if (use == ARENA_FIND_ONLY || (!fresh && !(fresh = arena_new(sizeof *fresh, use))))
                 return nullptr;
             fresh->key = key;
             if (REPLACE(map, &link, arena_link(fresh)))

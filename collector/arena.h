@@ -8,7 +8,7 @@
 extern struct arena {
     struct raw_file_header *header;
     size_t size;
-} arena;
+} arena SHARED(arena);
 
 /* Takes over a mapping of the file. Fails when the file system cannot back even the header. */
 bool arena_attach(void *mapping, size_t size);
@@ -28,13 +28,13 @@ static inline uint32_t arena_link(const void *record)
 }
 
 /* Call paths may not take the last of the room, so that the books stay whole. */
-enum arena_use { ARENA_PATHS, ARENA_BOOKS };
+enum arena_use { ARENA_PATHS, ARENA_BOOKS, ARENA_FIND_ONLY };
 
 /* A zeroed record, or nullptr when there is no room. */
-void *arena_new(size_t size, enum arena_use use);
+void *arena_new(size_t size, enum arena_use use) SHARED(arena_new);
 
 /* Finds a key in the map whose root link is *map, adding it if need be. nullptr when there is no room. */
-struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use);
+struct raw_file_node *arena_node(uint32_t *map, uint64_t key, enum arena_use use) SHARED(arena_node);
 
 static inline void arena_report(enum raw_trouble trouble)
 {

@@ -163,6 +163,7 @@ bool module_file_describe(struct module *module, uintptr_t start, const struct l
         file.record.file_mtime = sys_nanoseconds(status.st_mtim);
     }
     module->activity = activity_of_module(file.record.path);
+    module->is_ours = activity_is_ours(file.record.path);
     module->record = enter_in_arena(&file);
     return true;
 }

@@ -16,7 +16,8 @@ struct module {
     uint64_t fingerprint;   /* tells it from another module loaded at the same place */
     uint32_t record;        /* in the arena; 0 when that had no room */
     enum activity activity;
-    bool may_go; /* it came after the program's start, and so can be unloaded */
+    bool is_ours; /* the collector or a probe */
+    bool may_go;  /* it came after the program's start, and so can be unloaded */
 };
 
 extern struct module modules[MODULE_MAX];

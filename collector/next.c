@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 
 /* The linker gathers every use of NEXT between these. */
-extern struct next __start_rankprof_next[] __attribute__((visibility("hidden")));
-extern struct next __stop_rankprof_next[] __attribute__((visibility("hidden")));
+extern struct next __start_rankprof_next[] __attribute__((weak, visibility("hidden")));
+extern struct next __stop_rankprof_next[] __attribute__((weak, visibility("hidden")));
 
 void *next_find(struct next *next)
 {
@@ -13,9 +13,12 @@ void *next_find(struct next *next)
     return function;
 }
 
-void next_find_all(void)
+void next_find_all(void *(*find_original)(const char *name))
 {
-    for (struct next *next = __start_rankprof_next; next < __stop_rankprof_next; next++)
+    for (struct next *next = __start_rankprof_next; next < __stop_rankprof_next; next++) {
         if (!LOAD(&next->function) && !next_find(next))
             dlerror(); /* an older libc lacks it, and so no program calls it */
+        else if (find_original)
+            next->original = find_original(next->name);
+    }
 }

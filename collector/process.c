@@ -15,6 +15,7 @@
 #include "collector/meter.h"
 #include "collector/modules.h"
 #include "collector/next.h"
+#include "collector/probes.h"
 #include "collector/signals.h"
 #include "collector/slots.h"
 #include "collector/spool.h"
@@ -123,8 +124,11 @@ static bool close_books(void)
 {
     if (!process_is_measured() || EXCHANGE(&process.ended, true))
         return false;
-    if (this_thread)
+    if (this_thread) {
+        TELL_PROBES(end_thread, this_thread);
         meter_end(this_thread);
+    }
+    TELL_PROBES(end_process);
     totals_end_process();
     slots_release_threads();
     return true;
@@ -188,6 +192,7 @@ static void start_sampling(struct thread *thread)
         return;
     thread->stack = first_stack();
     totals_begin_image();
+    probes_init();
     signals_init();
     __register_atfork(before_fork, after_fork, after_fork_in_child, nullptr);
     begin_first_thread(thread, true);
@@ -203,7 +208,7 @@ void process_begin(void)
 __attribute__((constructor)) static void on_load(void)
 {
     int saved_errno = errno;
-    next_find_all();
+    next_find_all(nullptr);
     /* Before libunwind: where address space is short, samples matter more than their callers. */
     struct thread *thread = first_thread_if_chosen();
     if (thread || process.pid) {

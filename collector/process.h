@@ -1,9 +1,11 @@
 /* A measured process from its start, through fork and exec, to its end. */
 #pragma once
 
+#include "collector/sys.h"
+
 /* Starts measuring if this process is to be measured. Only the first call does anything. It allocates
  * nothing, as an allocator that is starting up can be the caller. */
-void process_begin(void);
+void process_begin(void) SHARED(process_begin);
 
 /* Ends measuring while the program goes on, after which the collector makes no system call of its own. */
 void process_withdraw(void);

@@ -16,13 +16,13 @@ void record_init(uint64_t interval)
     window_shift = MAX(log2_floor(interval) + 3, RAW_MIN_SHIFT + 1);
 }
 
-static struct raw_file_node *find_context(struct record_memo *memo, const struct call_path *path)
+struct raw_file_node *record_context(struct record_memo *memo, const struct call_path *path)
 {
     const uint64_t *outermost = path->frames + path->depth - 1;
-    size_t depth = 0, shared = MIN(memo->depth, path->depth);
+    size_t depth = 0, shared = memo->origin == path->origin ? MIN(memo->depth, path->depth) : 0;
     while (depth < shared && memo->frames[depth].key == *(outermost - depth))
         depth++;
-    struct raw_file_node *node = depth ? memo->frames[depth - 1].node : nullptr;
+    struct raw_file_node *node = depth ? memo->frames[depth - 1].node : path->origin;
     for (; depth < path->depth; depth++) {
         node = arena_node(node ? &node->link : &arena.header->paths, *(outermost - depth), ARENA_PATHS);
         if (!node)
@@ -30,6 +30,7 @@ static struct raw_file_node *find_context(struct record_memo *memo, const struct
         memo->frames[depth].key = node->key;
         memo->frames[depth].node = node;
     }
+    memo->origin = path->origin;
     memo->depth = depth;
     return node;
 }
@@ -107,7 +108,7 @@ static void add_to_window(uint64_t now, uint64_t weight)
 void record_sample(struct record_memo *memo, struct raw_file_slot *slot, bool owns_slot,
                    const struct call_path *path, uint64_t now, uint64_t weight)
 {
-    struct raw_file_node *context = find_context(memo, path);
+    struct raw_file_node *context = record_context(memo, path);
     struct raw_file_node *value =
         context ? arena_node(&context->link, RAW_PATH_KEY(RAW_OWNER_SLOT, arena_link(slot)), ARENA_PATHS)
                 : nullptr;
@@ -119,7 +120,8 @@ void record_sample(struct record_memo *memo, struct raw_file_slot *slot, bool ow
     if (program)
         ADD(&program->sampled_time, weight);
     if (owns_slot)
-        add_to_timeline(memo, slot, value ? path->frames[0] >> RAW_ADDRESS_BITS : RAW_OWNER_TRUNCATED,
+        add_to_timeline(memo, slot,
+                        value && path->depth ? path->frames[0] >> RAW_ADDRESS_BITS : RAW_OWNER_TRUNCATED,
                         path->activity, now, weight);
     if (path->activity != ACTIVITY_OPENMP)
         add_to_window(now, weight);

@@ -9,6 +9,7 @@ struct record_memo {
     const struct raw_file_slot *track_slot;
     uint64_t track_key;
     struct raw_file_track *track;
+    const struct raw_file_node *origin;
     size_t depth;
     struct {
         uint64_t key;
@@ -18,6 +19,9 @@ struct record_memo {
 
 /* interval is the usual CPU time between a thread's samples. */
 void record_init(uint64_t interval);
+
+/* The path's node, or nullptr when there is no room. */
+struct raw_file_node *record_context(struct record_memo *memo, const struct call_path *path);
 
 /* A thread that has to share its slot is left out of the timeline. */
 void record_sample(struct record_memo *memo, struct raw_file_slot *slot, bool owns_slot,

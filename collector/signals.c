@@ -2,9 +2,12 @@
 #include "collector/signals.h"
 
 #include "collector/meter.h"
+#include "collector/probes.h"
+#include "common/analysis.h"
 
 struct process process;
 THREAD_LOCAL struct thread *this_thread;
+const struct probe *probes[PROBES_MAX + 1];
 
 static struct claim {
     int number;
@@ -19,17 +22,30 @@ static int current;
 struct sample {
     struct thread *thread;
     enum sample_source source;
+    const siginfo_t *signal;
     const mcontext_t *registers;
 };
+
+static bool is_a_probes(const struct sample *sample)
+{
+    for (const struct probe **probe = probes; sample->source == SOURCE_PERF && *probe; probe++)
+        if ((*probe)->signalled && (*probe)->signalled(sample->thread, sample->signal, sample->registers))
+            return true;
+    return false;
+}
 
 static void take_sample(void *argument)
 {
     const struct sample *sample = argument;
     struct thread *thread = sample->thread;
+    if (is_a_probes(sample))
+        return;
     uint64_t now = sys_time_of_day(), weight = meter_weigh(thread, sample->source, now);
     if (weight) {
-        unwind(sample->registers, thread->stack, &thread->path);
+        unwind(sample->registers, thread->stack, thread->origin, &thread->path);
         record_sample(&thread->memo, thread->slot, thread->owns_slot, &thread->path, now, weight);
+        stopwatch_refine();
+        TELL_PROBES(sampled, thread, now, weight);
         /* However slow unwinding is, the program keeps half the time. */
         if (thread->path.lookups > 4)
             thread->meter.rest_until = 2 * sys_time_of_day() - now;
@@ -117,7 +133,7 @@ static void handle(int number, siginfo_t *signal, void *argument)
     ucontext_t *context = argument;
     uint64_t *mask = (uint64_t *)&context->uc_sigmask;
     struct thread *thread = this_thread;
-    struct sample sample = {thread, timers_source(signal), &context->uc_mcontext};
+    struct sample sample = {thread, timers_source(signal), signal, &context->uc_mcontext};
     int signal_before = thread ? thread->timers.signal : 0;
 
     if (sample.source == SOURCE_NONE && thread && thread->feigned_mask & SIGNAL_BIT(number))

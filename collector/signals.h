@@ -19,7 +19,7 @@ struct disposition {
 };
 
 void signals_init(void);
-int signals_current(void);
+int signals_current(void) SHARED(signals_current);
 
 /* Whether our handler stands in for the program's, whose disposition signals_exchange then keeps. */
 bool signals_is_claimed(int number);

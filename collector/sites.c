@@ -1,6 +1,7 @@
 /* Runs in the signal handler. */
 #include "collector/sites.h"
 
+#include "collector/calls.h"
 #include "collector/gate.h"
 
 #define TAG_BEING_WRITTEN (UINT64_MAX << ARCH_ADDRESS_BITS)
@@ -35,6 +36,7 @@ static void remember(uintptr_t address, const struct site *site)
 
 static void forget_module(const struct module *module)
 {
+    calls_forget_paths();
     for (size_t set = 0; set < ARRAY_SIZE(site_cache); set++)
         for (struct site *site = site_cache[set]; site < site_cache[set] + SITE_WAYS; site++)
             if (site->tag && site_module(site) == module - modules)
@@ -89,5 +91,6 @@ void sites_before_unload(void)
 
 void sites_after_unload(void)
 {
+    calls_forget_paths();
     ADD(&unloads_under_way, -1);
 }

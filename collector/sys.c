@@ -24,12 +24,20 @@ uint64_t sys_clock(clockid_t clock)
     return sys_nanoseconds(now);
 }
 
-uint64_t sys_time_of_day(void)
+static uint64_t read_quickly(clockid_t clock)
 {
     struct timespec now;
-    if (sys_fast_clock && sys_fast_clock(CLOCK_REALTIME, &now) == 0)
-        return sys_nanoseconds(now);
-    return sys_clock(CLOCK_REALTIME);
+    return sys_fast_clock && sys_fast_clock(clock, &now) == 0 ? sys_nanoseconds(now) : sys_clock(clock);
+}
+
+uint64_t sys_time_of_day(void)
+{
+    return read_quickly(CLOCK_REALTIME);
+}
+
+uint64_t sys_steady_time(void)
+{
+    return read_quickly(CLOCK_MONOTONIC);
 }
 
 uint64_t sys_mask(int how, uint64_t signals)

@@ -26,6 +26,9 @@
 #define RAISE_TO(place, value)                                                                               \
     for (typeof(*(place)) seen = LOAD(place); seen < (value) && !REPLACE(place, &seen, value);)
 
+/* Marks what the collector shares with the probes, under a name that no program uses. */
+#define SHARED(name) __asm__("rankprof_" #name) __attribute__((visibility("default")))
+
 /* Other kinds of thread-local storage allocate on first use. */
 #define THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))
 
@@ -35,27 +38,28 @@
 /* The smallest page, and so a range of addresses that is mapped as a whole or not at all. */
 #define SYS_PAGE ((uintptr_t)4096)
 
-extern uintptr_t sys_page_size;
+extern uintptr_t sys_page_size SHARED(sys_page_size);
 
 /* libc's own clock_gettime, which needs no system call for the time of day. nullptr until it is found. */
 extern int (*sys_fast_clock)(clockid_t, struct timespec *);
 
-uint64_t sys_clock(clockid_t clock);
-uint64_t sys_time_of_day(void);
+uint64_t sys_clock(clockid_t clock) SHARED(sys_clock);
+uint64_t sys_time_of_day(void) SHARED(sys_time_of_day);
+uint64_t sys_steady_time(void) SHARED(sys_steady_time);
 
 /* Changes the real signal mask, and returns the one before. */
-uint64_t sys_mask(int how, uint64_t signals);
+uint64_t sys_mask(int how, uint64_t signals) SHARED(sys_mask);
 
 /* Copies from memory that may not be mapped. */
-bool sys_peek(void *destination, uintptr_t source, size_t size);
+bool sys_peek(void *destination, uintptr_t source, size_t size) SHARED(sys_peek);
 
 void sys_call_on_stack(void *argument, void (*function)(void *), void *top);
 void sys_signal_restorer(void);
 
-uint64_t sys_limit(int resource);
+uint64_t sys_limit(int resource) SHARED(sys_limit);
 
 /* nullptr on failure. */
-void *sys_map(size_t size, int flags, int fd);
+void *sys_map(size_t size, int flags, int fd) SHARED(sys_map);
 
 static inline uint64_t sys_nanoseconds(struct timespec time)
 {

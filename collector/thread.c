@@ -5,6 +5,7 @@
 
 #include "collector/arena.h"
 #include "collector/meter.h"
+#include "collector/probes.h"
 #include "collector/signal_stack.h"
 #include "collector/signals.h"
 #include "collector/timers.h"
@@ -74,6 +75,8 @@ struct thread *thread_allocate(void)
 
 void thread_free(struct thread *thread)
 {
+    calls_release(thread);
+    thread->origin = nullptr;
     for (size_t i = 0; i < ARRAY_SIZE(spare); i++) {
         struct thread *none = nullptr;
         if (REPLACE(&spare[i], &none, thread))
@@ -88,12 +91,14 @@ void thread_begin(struct thread *thread, struct raw_file_slot *slot)
     thread->owns_slot = slot;
     thread->slot = slot ? slot : &arena.header->first_slot;
     thread->paused = false;
+    calls_release(thread); /* after a fork, its amounts are the parent's */
     ADD(&arena.header->threads_started, 1);
     meter_begin(thread);
     this_thread = thread;
     signal_stack_install(thread);
     signals_unblock(thread);
     timers_start(thread);
+    TELL_PROBES(begin_thread, thread);
     /* A first thread's perf event waits for a tick, which spares short processes its cost. */
     if (thread->tid != process.pid)
         timers_update(thread);
@@ -101,6 +106,7 @@ void thread_begin(struct thread *thread, struct raw_file_slot *slot)
 
 void thread_end(struct thread *thread)
 {
+    TELL_PROBES(end_thread, thread);
     this_thread = nullptr;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     meter_end(thread);

@@ -15,7 +15,7 @@ extern struct process {
     size_t signal_frame;         /* bytes */
     bool timers_interrupt;       /* see wrap_sleeps.c */
     struct raw_file_slot *books; /* holds process_cpu_time and process_kernel_time */
-} process;
+} process SHARED(process);
 
 struct timers {
     int signal; /* that they send; 0 while there are none */
@@ -44,6 +44,8 @@ struct thread {
     bool owns_slot;
     struct raw_file_slot *slot;
     struct stack_bounds stack;
+    const struct path_origin *origin; /* or nullptr */
+    struct path_cache *path_cache;    /* calls.c's */
     struct timers timers;
     struct meter meter;
 
@@ -60,7 +62,7 @@ struct thread {
 };
 
 /* nullptr in a thread that is not sampled. */
-extern THREAD_LOCAL struct thread *this_thread;
+extern THREAD_LOCAL struct thread *this_thread SHARED(this_thread);
 
 static inline bool process_is_measured(void)
 {

@@ -7,7 +7,6 @@
 #define ADDRESS_MASK ((UINT64_C(1) << ARCH_ADDRESS_BITS) - 1)
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 extern void *__libc_stack_end __attribute__((visibility("default")));
 
 struct frame {
@@ -106,7 +105,7 @@ static inline bool add_frame(struct call_path *path, size_t *depth, const struct
         return false;
     }
     const struct module *module = &modules[site_module(site)];
-    if (module->start == (uintptr_t)__ehdr_start)
+    if (module->is_ours)
         return true;
     if (module->activity == ACTIVITY_MPI || (module->activity == ACTIVITY_OPENMP && *depth == 0))
         path->activity = module->activity;
@@ -132,25 +131,78 @@ static inline bool is_first_frame(const struct frame *frame)
     return frame->sp - ((uintptr_t)__libc_stack_end - 16) <= 32;
 }
 
-void unwind(const mcontext_t *interrupted, struct stack_bounds stack, struct call_path *path)
+/* Where a frame's registers were loaded from; 0 while they are as the unwinder found them. */
+struct sources {
+    uintptr_t fp, base;
+};
+
+static void depend_on(struct trail *trail, struct window *window, uintptr_t place)
 {
+    trail->is_whole = trail->is_whole && place >= trail->anchor && trail->length < ARRAY_SIZE(trail->words);
+    if (trail->is_whole)
+        trail->words[trail->length++] =
+            (struct trail_word){(const uintptr_t *)place, read_word(window, place)};
+}
+
+static uintptr_t source_after(enum rule_place place, int32_t offset, uintptr_t source, uintptr_t cfa,
+                              uintptr_t fp)
+{
+    return place == PLACE_SAME   ? source
+           : place == PLACE_LOST ? 0
+                                 : (place == PLACE_FROM_CFA ? cfa : fp) + offset;
+}
+
+/* Notes what the step from this frame reads. A saved register counts only once a rule uses it, as most hold
+ * data. */
+static void extend_trail(struct trail *trail, struct sources *sources, const struct frame *frame,
+                         const struct rule *rule, struct window *window)
+{
+    uintptr_t cfa = register_of(frame, rule->cfa_register) + rule->cfa_offset;
+    if (frame->sp > trail->anchor) {
+        if (rule->cfa_register == ARCH_FP || rule->fp_place == PLACE_FROM_FP ||
+            rule->base_place == PLACE_FROM_FP)
+            depend_on(trail, window, sources->fp);
+        if (rule->cfa_register == ARCH_BASE)
+            depend_on(trail, window, sources->base);
+        if (rule->cfa_is_loaded)
+            depend_on(trail, window, cfa);
+    }
+    if (rule->cfa_is_loaded)
+        cfa = read_word(window, cfa) + rule->loaded_cfa_offset;
+    if (cfa + rule->return_offset > trail->anchor || frame->sp > trail->anchor)
+        depend_on(trail, window, rule->return_register == RULE_ON_STACK ? cfa + rule->return_offset : 0);
+    sources->base = source_after(rule->base_place, rule->base_offset, sources->base, cfa, frame->fp);
+    sources->fp = source_after(rule->fp_place, rule->fp_offset, sources->fp, cfa, frame->fp);
+}
+
+/* Inlined, so that a sample pays nothing for trails. */
+__attribute__((always_inline)) static inline void
+walk(const mcontext_t *interrupted, struct stack_bounds stack, const struct path_origin *origin,
+     struct call_path *path, size_t depth, struct trail *trail)
+{
+    path->origin = nullptr;
     path->activity = ACTIVITY_COMPUTE;
     path->lookups = 0;
+    path->is_doubtful = false;
+    struct sources sources = {};
     mcontext_t signalled;
     struct frame frame = interrupted_frame(interrupted);
     struct window window = window_on(stack, frame.sp);
-    size_t depth = 0;
+    uintptr_t join = origin ? origin->frame : 0;
     unsigned checked = SITE_NO_MODULE;
     bool at_root = false;
 
-    for (int steps = 0; steps < PATH_DEPTH_MAX && frame.address - 1 < ADDRESS_MASK; steps++) {
+    for (size_t steps = depth; steps < PATH_DEPTH_MAX && frame.address - 1 < ADDRESS_MASK; steps++) {
         struct site site;
         if (!LIKELY(sites_find(frame.address, &site) && is_current(&site, frame.address, &checked))) {
             checked = SITE_NO_MODULE;
             site = sites_learn(frame.address, frame.registers);
             path->lookups++;
+            path->is_doubtful = !site.tag || !LOAD(&libunwind.space);
         }
         if (site.rule.kind == RULE_SIGNALLED) {
+            if (trail)
+                trail->is_whole = false;
             uintptr_t context = frame.sp + ARCH_CONTEXT_IN_FRAME + offsetof(ucontext_t, uc_mcontext);
             if (!sys_peek(&signalled, context, ARCH_CONTEXT_SIZE))
                 break;
@@ -164,10 +216,54 @@ void unwind(const mcontext_t *interrupted, struct stack_bounds stack, struct cal
             at_root = depth && (site.rule.kind == RULE_ROOT || is_first_frame(&frame));
             break;
         }
+        if (trail)
+            extend_trail(trail, &sources, &frame, &site.rule, &window);
+        uintptr_t bottom = frame.sp;
         if (!step(&frame, &site.rule, &window))
             break;
+        if (origin && join - bottom < frame.sp - bottom && modules[site_module(&site)].is_ours) {
+            path->origin = origin->context;
+            at_root = true;
+            break;
+        }
     }
     if (!at_root)
         path->frames[depth++] = RAW_PATH_KEY(RAW_OWNER_TRUNCATED, 0);
     path->depth = depth;
+}
+
+void unwind(const mcontext_t *interrupted, struct stack_bounds stack, const struct path_origin *origin,
+            struct call_path *path)
+{
+    walk(interrupted, stack, origin, path, 0, nullptr);
+}
+
+void unwind_call(const mcontext_t *registers, struct stack_bounds stack, const struct path_origin *origin,
+                 const void *callee, struct call_path *path, struct trail *trail)
+{
+    size_t depth = 0;
+    if (callee) {
+        struct frame frame = {.address = (uintptr_t)callee};
+        struct site site;
+        unsigned checked = SITE_NO_MODULE;
+        if (!sites_find(frame.address, &site) || !is_current(&site, frame.address, &checked))
+            site = sites_learn(frame.address, true);
+        add_frame(path, &depth, &site, &frame);
+    }
+    trail->is_whole = true;
+    trail->length = 0;
+    walk(registers, stack, origin, path, depth, trail);
+
+    /* A path that breaks off on a coroutine's stack may have read past its end, and that memory can go. */
+    bool is_truncated = path->depth && path->frames[path->depth - 1] == RAW_PATH_KEY(RAW_OWNER_TRUNCATED, 0);
+    while (is_truncated && trail->length) {
+        const struct trail_word *last = &trail->words[trail->length - 1];
+        struct site site;
+        if (((uintptr_t)last->place >= stack.low && (uintptr_t)last->place < stack.high) ||
+            (last->value > SYS_PAGE && sites_find((last->value & ADDRESS_MASK) - 1, &site)))
+            break;
+        trail->length--;
+    }
+    /* A module may have been busy, or the unwinder not loaded yet. */
+    trail->is_whole = trail->is_whole && !(is_truncated && path->is_doubtful);
 }

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+#include "common/task.h"
 #include "common/util.h"
 
 static const struct {
@@ -22,12 +23,23 @@ static bool starts_with(const char *text, const char *prefix)
     return !*prefix;
 }
 
-enum activity activity_of_module(const char *path)
+static const char *file_name(const char *path)
 {
     const char *name = path;
     for (; *path; path++)
         if (*path == '/')
             name = path + 1;
+    return name;
+}
+
+bool activity_is_ours(const char *path)
+{
+    return starts_with(file_name(path), COLLECTOR_NAME);
+}
+
+enum activity activity_of_module(const char *path)
+{
+    const char *name = file_name(path);
     for (size_t i = 0; i < ARRAY_SIZE(libraries); i++)
         if (starts_with(name, libraries[i].prefix))
             return libraries[i].activity;

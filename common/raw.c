@@ -33,7 +33,7 @@ struct parser {
     size_t pending_count;
     struct index_entry *module_index, *slot_index;
     uint64_t cpu_time, tracked_time, program_time;
-    uint32_t unsampled_root, truncated_root;
+    uint32_t unsampled_root, truncated_root, blocked_root;
 };
 
 typedef void visitor(struct parser *parser, const struct raw_file_node *node, uint32_t parent);
@@ -103,7 +103,9 @@ static uint32_t add_context(struct raw *raw, uint32_t parent, uint32_t module, u
 
 static uint32_t special_root(struct parser *parser, uint32_t module)
 {
-    uint32_t *root = module == RAW_UNSAMPLED ? &parser->unsampled_root : &parser->truncated_root;
+    uint32_t *root = module == RAW_UNSAMPLED ? &parser->unsampled_root
+                     : module == RAW_BLOCKED ? &parser->blocked_root
+                                             : &parser->truncated_root;
     if (*root == RAW_NO_PARENT)
         *root = add_context(parser->raw, RAW_NO_PARENT, module, 0);
     return *root;
@@ -162,9 +164,62 @@ static void visit_module(struct parser *parser, const struct raw_file_node *node
 
 static uint32_t module_of(struct parser *parser, uint64_t owner)
 {
-    if (owner == RAW_OWNER_TRUNCATED || owner == RAW_OWNER_ANONYMOUS)
-        return owner == RAW_OWNER_TRUNCATED ? RAW_TRUNCATED : RAW_ANONYMOUS;
+    static const uint32_t placeholders[] = {[RAW_OWNER_TRUNCATED] = RAW_TRUNCATED,
+                                            [RAW_OWNER_ANONYMOUS] = RAW_ANONYMOUS,
+                                            [RAW_OWNER_UNSAMPLED] = RAW_UNSAMPLED,
+                                            [RAW_OWNER_BLOCKED] = RAW_BLOCKED};
+    if (owner != RAW_OWNER_SLOT && owner < ARRAY_SIZE(placeholders))
+        return placeholders[owner];
     return find_index(parser, parser->module_index, parser->raw->module_count, owner * RAW_RECORD_ALIGNMENT);
+}
+
+static void read_forms(struct parser *parser)
+{
+    struct raw *raw = parser->raw;
+    for (const uint32_t *link = parser->header.forms; raw->form_count < RAW_FORMS && *link; link++) {
+        struct raw_form *form = &raw->forms[raw->form_count];
+        if (!take_record(parser, *link, form, sizeof *form))
+            return;
+        bool ends = !form->ledger[sizeof form->ledger - 1];
+        for (const struct raw_column *column = form->columns; column < form->columns + RAW_COLUMNS; column++)
+            ends = ends && !column->name[sizeof column->name - 1] && !column->unit[sizeof column->unit - 1];
+        raw->form_count += require(parser, ends, "a form is malformed");
+    }
+}
+
+static bool take_amounts(struct parser *parser, uint32_t link, uint64_t form, uint64_t amounts[RAW_COLUMNS])
+{
+    memset(amounts, 0, RAW_COLUMNS * sizeof *amounts);
+    return require(parser, form < parser->raw->form_count, "some amounts have no form") &&
+           take_record(parser, link, amounts, raw_form_width(&parser->raw->forms[form]) * sizeof *amounts);
+}
+
+static void visit_amounts(struct parser *parser, uint32_t link, uint64_t address, uint32_t context)
+{
+    struct raw *raw = parser->raw;
+    struct raw_amounts found = {.form = address >> 32, .context = context};
+    found.thread = find_index(parser, parser->slot_index, raw->thread_count, (uint32_t)address);
+    if (link && require(parser, context != RAW_NO_PARENT, "a value has no call path") &&
+        take_amounts(parser, link, found.form, found.amounts))
+        raw->amounts[raw->amounts_count++] = found;
+}
+
+static void visit_entry(struct parser *parser, const struct raw_file_node *node, uint32_t)
+{
+    struct raw *raw = parser->raw;
+    struct raw_file_entry head;
+    struct raw_entry entry;
+    if (!node->link || !take_record(parser, node->link, &head, sizeof head) ||
+        !take_amounts(parser, node->link + sizeof head, head.form, entry.amounts))
+        return;
+    size_t name = node->link + sizeof head + raw_form_width(&raw->forms[head.form]) * sizeof *head.amounts;
+    entry.form = head.form;
+    entry.number = head.number;
+    entry.thread = head.slot ? find_index(parser, parser->slot_index, raw->thread_count, head.slot) : 0;
+    if (require(parser, memchr(parser->bytes + name, '\0', MIN(parser->size - name, RAW_PATH_SIZE)),
+                "an entry's name has no end") &&
+        require(parser, (entry.name = strdup(parser->bytes + name)), "out of memory"))
+        raw->entries[raw->entry_count++] = entry;
 }
 
 static void visit_path(struct parser *parser, const struct raw_file_node *node, uint32_t parent)
@@ -176,9 +231,11 @@ static void visit_path(struct parser *parser, const struct raw_file_node *node, 
         uint32_t thread = find_index(parser, parser->slot_index, raw->thread_count, address);
         if (require(parser, parent != RAW_NO_PARENT, "a value has no call path"))
             add_value(parser, parent, thread, node->time);
-    } else if (owner == RAW_OWNER_TRUNCATED) {
+    } else if (owner == RAW_OWNER_AMOUNTS) {
+        visit_amounts(parser, node->link, address, parent);
+    } else if (owner == RAW_OWNER_TRUNCATED || owner == RAW_OWNER_UNSAMPLED || owner == RAW_OWNER_BLOCKED) {
         if (require(parser, parent == RAW_NO_PARENT, "a call path is truncated in its middle"))
-            push(parser, node->link, special_root(parser, RAW_TRUNCATED));
+            push(parser, node->link, special_root(parser, module_of(parser, owner)));
     } else {
         push(parser, node->link, add_context(raw, parent, module_of(parser, owner), address));
     }
@@ -248,6 +305,7 @@ static void copy_header(struct parser *parser)
     raw->program = "";
     raw->rate = header->rate;
     raw->troubles = header->troubles | (header->withdrawn ? RAW_TROUBLE_SANDBOX : 0);
+    raw->analyses = header->analyses;
     raw->finished = header->finished;
     raw->start = header->start;
     raw->end = MAX(header->start, header->end);
@@ -274,7 +332,10 @@ static bool allocate_arrays(struct parser *parser)
            (raw->contexts = malloc(nodes * sizeof *raw->contexts)) &&
            (raw->values = malloc(nodes * sizeof *raw->values)) &&
            (raw->tracks = malloc(tracks * sizeof *raw->tracks)) &&
-           (raw->busy = malloc(nodes * sizeof *raw->busy));
+           (raw->busy = malloc(nodes * sizeof *raw->busy)) &&
+           (!parser->header.forms[0] || ((raw->forms = malloc(RAW_FORMS * sizeof *raw->forms)) &&
+                                         (raw->amounts = malloc(nodes * sizeof *raw->amounts)) &&
+                                         (raw->entries = malloc(nodes * sizeof *raw->entries))));
 }
 
 static void parse_records(struct parser *parser)
@@ -284,6 +345,8 @@ static void parse_records(struct parser *parser)
     qsort(parser->module_index, parser->raw->module_count, sizeof *parser->module_index, compare_links);
     read_slots(parser);
     qsort(parser->slot_index, parser->raw->thread_count, sizeof *parser->slot_index, compare_links);
+    read_forms(parser);
+    walk(parser, parser->header.entries, RAW_NO_PARENT, visit_entry);
     walk(parser, parser->header.paths, RAW_NO_PARENT, visit_path);
     walk(parser, parser->header.busy, RAW_NO_PARENT, visit_busy);
     add_family_time(parser);
@@ -295,7 +358,8 @@ struct raw *raw_parse(const void *bytes, size_t size, struct error *error)
     struct parser parser = {.bytes = bytes,
                             .size = MIN(size, RAW_SIZE_MAX),
                             .unsampled_root = RAW_NO_PARENT,
-                            .truncated_root = RAW_NO_PARENT};
+                            .truncated_root = RAW_NO_PARENT,
+                            .blocked_root = RAW_NO_PARENT};
     if (size >= sizeof parser.header)
         memcpy(&parser.header, bytes, sizeof parser.header);
     if (parser.header.magic != RAW_MAGIC) {
@@ -361,6 +425,11 @@ void raw_free(struct raw *raw)
         return;
     for (size_t i = 0; i < raw->module_count; i++)
         free((char *)raw->modules[i].path);
+    for (size_t i = 0; i < raw->entry_count; i++)
+        free((char *)raw->entries[i].name);
+    free(raw->forms);
+    free(raw->amounts);
+    free(raw->entries);
     free(raw->modules);
     free(raw->contexts);
     free(raw->values);

@@ -26,6 +26,7 @@ struct raw_module {
 #define RAW_UNSAMPLED UINT32_C(0xffffffff) /* a root: CPU time that no sample stands for */
 #define RAW_TRUNCATED UINT32_C(0xfffffffe) /* a root: above the frames of a path that lacks its start */
 #define RAW_ANONYMOUS UINT32_C(0xfffffffd) /* generated code, in no module */
+#define RAW_BLOCKED UINT32_C(0xfffffffc)   /* a root: time off the CPU at a place that is not known */
 
 #define RAW_NO_PARENT UINT32_MAX
 
@@ -43,6 +44,42 @@ struct raw_context {
 struct raw_value {
     uint32_t context, thread;
     uint64_t cpu_time;
+};
+
+/* Describes the amounts of an analysis: with a ledger's name those of entries, and otherwise metrics by call
+ * path. A unit is "ns", "bytes" or "count". A column whose name begins with a dot stays out of the database.
+ */
+#define RAW_FORMS 64
+#define RAW_COLUMNS 8
+struct raw_form {
+    char ledger[32];
+    struct raw_column {
+        char name[120], unit[8];
+    } columns[RAW_COLUMNS];
+};
+
+static inline uint32_t raw_form_width(const struct raw_form *form)
+{
+    uint32_t width = 0;
+    while (width < RAW_COLUMNS && form->columns[width].name[0])
+        width++;
+    return width;
+}
+
+/* Exclusive. */
+struct raw_amounts {
+    uint32_t form, context, thread;
+    uint64_t amounts[RAW_COLUMNS];
+};
+
+/* The names in this ledger are notes for the reports. */
+#define RAW_NOTES "notes"
+struct raw_entry {
+    uint32_t form;
+    uint32_t thread; /* 0 also for an entry of the whole rank */
+    const char *name;
+    uint64_t number;
+    uint64_t amounts[RAW_COLUMNS];
 };
 
 /* A slot, which threads and processes that never ran at the same time share. Thread 0 is the
@@ -107,10 +144,12 @@ struct raw {
     const char *program; /* path of the executable that had the most sampled time, or else of the first */
     uint32_t rate;       /* as asked for */
     uint32_t troubles;
-    bool finished;        /* its first process exited; if not, it was killed or still runs */
-    uint64_t start, end;  /* since the epoch; end is the last sign of life */
-    uint64_t kernel_time; /* the part of the CPU time that was spent in the kernel */
-    uint64_t max_rss;     /* bytes, of its largest process; 0 when unknown */
+    uint32_t analyses;   /* enum analysis: those whose probes were in any of its processes */
+    bool finished;       /* its first process exited; if not, it was killed or still runs */
+    uint64_t start, end; /* since the epoch; end is the last sign of life */
+    uint64_t paused_time, paused_cpu_time; /* elapsed and used while it was not measured; in no value */
+    uint64_t kernel_time;                  /* the part of the CPU time that was spent in the kernel */
+    uint64_t max_rss;                      /* bytes, of its largest process; 0 when unknown */
     uint64_t processes, threads_started;
     uint64_t cpus[RAW_CPU_WORDS]; /* bit mask of the CPUs that any of its threads could run on */
 
@@ -121,6 +160,11 @@ struct raw {
     struct raw_thread *threads;
     struct raw_track *tracks;
     struct raw_busy *busy;
+
+    size_t form_count, amounts_count, entry_count;
+    struct raw_form *forms;
+    struct raw_amounts *amounts;
+    struct raw_entry *entries;
 };
 
 /* Reads the file `name` in the folder `directory_fd`. Anything damaged is refused whole. */

@@ -7,7 +7,7 @@
 
 #include "common/raw.h"
 
-#define RAW_MAGIC UINT64_C(0x3177617270726b72) /* "rkrpraw1"; the digit is the layout's version */
+#define RAW_MAGIC UINT64_C(0x3277617270726b72) /* "rkrpraw2"; the digit is the layout's version */
 #define RAW_SIZE_MAX (UINT32_C(1) << 30)
 #define RAW_RECORD_ALIGNMENT 64
 #define RAW_PATH_SIZE 4096
@@ -29,6 +29,10 @@ enum {
     RAW_OWNER_SLOT,      /* the address is a slot's offset, and the node holds its time in the parent */
     RAW_OWNER_TRUNCATED, /* see RAW_TRUNCATED */
     RAW_OWNER_ANONYMOUS, /* see RAW_ANONYMOUS */
+    RAW_OWNER_UNSAMPLED, /* see RAW_UNSAMPLED */
+    RAW_OWNER_BLOCKED,   /* see RAW_BLOCKED */
+    RAW_OWNER_AMOUNTS,   /* the address is a form's place above a slot's offset, and the node links to amounts
+                          */
 };
 #define RAW_ADDRESS_BITS 40
 #define RAW_PATH_KEY(owner, address) (((uint64_t)(owner) << RAW_ADDRESS_BITS) + (address))
@@ -47,6 +51,14 @@ struct raw_file_module {
     uint8_t build_id[RAW_BUILD_ID_MAX];
     uint32_t build_id_size;
     char path[];
+};
+
+/* In the map `entries`, by a hash of all but its amounts. Its name follows the last of its form's amounts. */
+struct raw_file_entry {
+    uint32_t form; /* a place in the header's list */
+    uint32_t slot; /* or 0 */
+    uint64_t number;
+    uint64_t amounts[];
 };
 
 struct raw_file_slot {
@@ -68,12 +80,15 @@ struct raw_file_header {
     uint64_t magic;
     uint64_t allocated; /* bytes handed out after the header */
     uint32_t backed;    /* the file system has given blocks to all before this offset */
-    uint32_t rate, troubles;
+    uint32_t rate, troubles, analyses;
+    uint32_t steering; /* 0 while the rank is simply measured */
     struct task task;
 
-    uint32_t paths;   /* the roots of all call paths */
-    uint32_t modules; /* a hash of the module -> link to its record */
-    uint32_t busy;    /* busy cores -> time */
+    uint32_t paths;            /* the roots of all call paths */
+    uint32_t modules;          /* a hash of the module -> link to its record */
+    uint32_t busy;             /* busy cores -> time */
+    uint32_t entries;          /* of all ledgers */
+    uint32_t forms[RAW_FORMS]; /* links to struct raw_form */
     uint32_t first_program;
     uint32_t first_pid;
     uint32_t finished;

@@ -3,6 +3,7 @@
 #include "common/spec.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +12,14 @@
 #include "common/nearest.h"
 #include "common/nodeset.h"
 #include "common/printable.h"
+#include "common/quantity.h"
 #include "common/rankset.h"
 #include "common/task.h"
 #include "common/util.h"
 
 #define SPACES " \t\r\n"
 #define SEPARATORS ",:+;"
+#define DURATION_DAYS_MAX 1000
 #define PRESET_DEPTH_MAX 8
 #define PRESET_USES_MAX 64
 #define PRESET_NAME_MAX 63
@@ -78,6 +81,30 @@ static int set_rate(struct spec *spec, const char *value, struct error *error)
     return 0;
 }
 
+static int parse_duration(const char *value, uint64_t *milliseconds, struct error *error)
+{
+    double seconds;
+    if (!quantity_parse(value, time_units, &seconds) || seconds > DURATION_DAYS_MAX * 86400.0)
+        return error_set(error,
+                         "a time is one number and a unit, such as 500ms, 30s, 5m or 1.5h, up to %d days",
+                         DURATION_DAYS_MAX);
+    *milliseconds = (uint64_t)(seconds * 1000 + 0.999);
+    return 0;
+}
+
+static int set_delay(struct spec *spec, const char *value, struct error *error)
+{
+    return parse_duration(value, &spec->delay, error);
+}
+
+static int set_duration(struct spec *spec, const char *value, struct error *error)
+{
+    if (parse_duration(value, &spec->duration, error))
+        return -1;
+    return spec->duration ? 0
+                          : error_set(error, "nothing would be measured; to start paused, write 'paused'");
+}
+
 static int set_out(struct spec *spec, const char *value, struct error *error)
 {
     if (strlen(value) >= sizeof spec->out)
@@ -98,26 +125,27 @@ static int set_out(struct spec *spec, const char *value, struct error *error)
     }
 DEFINE_SWITCH(set_shared, spec->shared = true)
 DEFINE_SWITCH(set_quiet, spec->quiet = true)
+DEFINE_SWITCH(set_paused, spec->paused = true)
 DEFINE_SWITCH(set_off, spec->off = true)
 DEFINE_SWITCH(measured, ) /* the row's analysis is all there is to note */
 
 static const struct keyword keywords[] = {
     {"hotspots", measured, TAKES_NOTHING, ANALYSIS_HOTSPOTS, nullptr},
     {"summary", measured, TAKES_NOTHING, ANALYSIS_SUMMARY, nullptr},
-    {"wallclock", nullptr, TAKES_NOTHING, ANALYSIS_WALLCLOCK, nullptr},
+    {"wallclock", measured, TAKES_NOTHING, ANALYSIS_WALLCLOCK, nullptr},
     {"counters", nullptr, TAKES_NOTHING, ANALYSIS_COUNTERS, nullptr},
     {"events", nullptr, TAKES_NOTHING, ANALYSIS_EVENTS, nullptr}, /* written EVENT@PERIOD */
-    {"mpi", nullptr, TAKES_NOTHING, ANALYSIS_MPI, nullptr},
-    {"io", nullptr, TAKES_NOTHING, ANALYSIS_IO, nullptr},
-    {"memory", nullptr, TAKES_NOTHING, ANALYSIS_MEMORY, nullptr},
-    {"openmp", nullptr, TAKES_NOTHING, ANALYSIS_OPENMP, nullptr},
+    {"mpi", measured, TAKES_NOTHING, ANALYSIS_MPI, nullptr},
+    {"io", measured, TAKES_NOTHING, ANALYSIS_IO, nullptr},
+    {"memory", measured, TAKES_NOTHING, ANALYSIS_MEMORY, nullptr},
+    {"openmp", measured, TAKES_NOTHING, ANALYSIS_OPENMP, nullptr},
     {"system", nullptr, TAKES_NOTHING, ANALYSIS_SYSTEM, nullptr},
     {"rank", add_ranks, TAKES_LIST, 0, "0-3,7"},
     {"node", add_nodes, TAKES_LIST, 0, "n[01,03]"},
     {"rate", set_rate, TAKES_VALUE, 0, "500"},
-    {"delay", nullptr, TAKES_VALUE, 0, "30s"},
-    {"duration", nullptr, TAKES_VALUE, 0, "5m"},
-    {"paused", nullptr, TAKES_NOTHING, 0, nullptr},
+    {"delay", set_delay, TAKES_VALUE, 0, "30s"},
+    {"duration", set_duration, TAKES_VALUE, 0, "5m"},
+    {"paused", set_paused, TAKES_NOTHING, 0, nullptr},
     {"shared", set_shared, TAKES_NOTHING, 0, nullptr},
     {"quiet", set_quiet, TAKES_NOTHING, 0, nullptr},
     {"out", set_out, TAKES_REST, 0, "results-%j"},
@@ -192,7 +220,7 @@ static int apply_keyword(struct parser *parser, struct spec *spec, const struct 
                          const char *value)
 {
     if (!keyword->apply)
-        return error_set(parser->error, "not available in this release, which measures hotspots and summary");
+        return error_set(parser->error, "not available in this release");
     if (keyword->takes == TAKES_NOTHING && value)
         return error_set(parser->error, "%s takes no value", keyword->name);
     if (keyword->takes != TAKES_NOTHING && (!value || !*value))
@@ -223,8 +251,9 @@ static int refuse_unknown(const struct parser *parser, const struct item *item, 
                          meant && !meant->apply ? ", which is not available in this release" : "");
     if (list && list->apply == add_nodes && !item->value)
         return error_set(parser->error, "unknown; if it is a node, write node=%.60s", item->text);
-    return error_set(parser->error, "unknown; the items are hotspots, summary, rank=, node=, rate=, shared, "
-                                    "quiet, out=, off and the names of presets");
+    return error_set(parser->error, "unknown; the items are hotspots, summary, wallclock, counters, "
+                                    "EVENT@PERIOD, mpi, io, memory, openmp, rank=, node=, rate=, delay=, "
+                                    "duration=, paused, shared, quiet, out=, off and the names of presets");
 }
 
 /* Analyses and switches add up; a value in `over` replaces the one in spec. */
@@ -233,7 +262,12 @@ static void overlay(struct spec *spec, const struct spec *over)
     spec->off |= over->off;
     spec->shared |= over->shared;
     spec->quiet |= over->quiet;
+    spec->paused |= over->paused;
     spec->analyses |= over->analyses;
+    if (over->delay)
+        spec->delay = over->delay;
+    if (over->duration)
+        spec->duration = over->duration;
     if (over->rate)
         spec->rate = over->rate;
     if (over->ranks[0])
@@ -314,6 +348,15 @@ static char *put_item(char *end, const char *name, const char *value)
     return stpcpy(stpcpy(stpcpy(end, name), value), ",");
 }
 
+static char *put_duration(char *end, const char *name, uint64_t milliseconds)
+{
+    char text[32];
+    bool is_whole = milliseconds % 1000 == 0;
+    snprintf(text, sizeof text, "%" PRIu64 "%s", is_whole ? milliseconds / 1000 : milliseconds,
+             is_whole ? "s" : "ms");
+    return milliseconds ? put_item(end, name, text) : end;
+}
+
 /* A name after a comma would be an item of its own, so each member says node= again. */
 static char *put_nodes(char *end, const char *nodes)
 {
@@ -344,6 +387,9 @@ void spec_format(const struct spec *spec, char text[SPEC_TEXT_SIZE])
         end = put_nodes(stpcpy(end, "node="), spec->nodes);
     if (spec->rate)
         end = put_item(end, "rate=", rate);
+    end = put_duration(put_duration(end, "delay=", spec->delay), "duration=", spec->duration);
+    if (spec->paused)
+        end = put_item(end, "paused", "");
     if (spec->shared)
         end = put_item(end, "shared", "");
     if (spec->quiet)

@@ -6,29 +6,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/analysis.h"
 #include "common/error.h"
 
 #define SPEC_TEXT_SIZE 12288 /* holds any profile, as typed or as spec_format writes it */
 #define SPEC_LIST_SIZE 1536
 #define SUMMARY_RATE 10
 
-enum analysis {
-    ANALYSIS_HOTSPOTS = 1 << 0,
-    ANALYSIS_SUMMARY = 1 << 1,
-    ANALYSIS_WALLCLOCK = 1 << 2,
-    ANALYSIS_COUNTERS = 1 << 3,
-    ANALYSIS_EVENTS = 1 << 4,
-    ANALYSIS_MPI = 1 << 5,
-    ANALYSIS_IO = 1 << 6,
-    ANALYSIS_MEMORY = 1 << 7,
-    ANALYSIS_OPENMP = 1 << 8,
-    ANALYSIS_SYSTEM = 1 << 9,
-};
-
 struct spec {
     bool off; /* when set, all else is zero */
     bool shared;
     bool quiet;
+    bool paused;
+    uint64_t delay, duration;   /* milliseconds, or 0 */
     unsigned analyses;          /* enum analysis; at least one */
     uint32_t rate;              /* as typed, or 0; spec_rate gives the one to use */
     char ranks[SPEC_LIST_SIZE]; /* a rank set, or "" for all */

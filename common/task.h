@@ -17,6 +17,12 @@
 #define ENV_SPOOL_BY_HOST "RANKPROF_SPOOL_BY_HOST"
 /* Samples in a second of CPU time. Default: RATE_DEFAULT. */
 #define ENV_RATE "RANKPROF_RATE"
+/* Milliseconds from a rank's start until it is measured, and for how many it then is. Default: all its life.
+ */
+#define ENV_DELAY "RANKPROF_DELAY"
+#define ENV_DURATION "RANKPROF_DURATION"
+/* Set when nothing is to be measured until the rank is resumed. */
+#define ENV_PAUSED "RANKPROF_PAUSED"
 /* The rank set to measure. Default: all. */
 #define ENV_RANKS "RANKPROF_RANKS"
 /* A file that is in the spool on the nodes to measure, and only there. It is no plain yes or no,

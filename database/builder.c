@@ -15,6 +15,25 @@ uint32_t builder_metric(struct builder *builder, const char *name, const char *u
     return row;
 }
 
+uint32_t builder_quantity(struct builder *builder, struct profile_quantity quantity)
+{
+    schema_keep_texts(TABLE_QUANTITIES, &quantity, &builder->texts);
+    struct key key = {(uintptr_t)quantity.ledger, (uintptr_t)quantity.name, (uintptr_t)quantity.unit};
+    uint32_t row;
+    if (keymap_add(&builder->quantities, key, &row))
+        APPEND(builder->profile.quantities, builder->profile.quantity_count, quantity);
+    return row;
+}
+
+uint32_t builder_subject(struct builder *builder, const char *name)
+{
+    struct profile_subject subject = {pool_text(&builder->texts, name)};
+    uint32_t row;
+    if (keymap_add(&builder->subjects, (struct key){(uintptr_t)subject.name, 0, 0}, &row))
+        APPEND(builder->profile.subjects, builder->profile.subject_count, subject);
+    return row;
+}
+
 void builder_add_cpu_time(struct builder *builder)
 {
     builder_metric(builder, "cpu_time", "ns");
@@ -157,6 +176,8 @@ void builder_free(struct builder *builder)
     schema_free_rows(&builder->profile);
     text_pool_free(&builder->texts);
     keymap_free(&builder->metrics);
+    keymap_free(&builder->quantities);
+    keymap_free(&builder->subjects);
     keymap_free(&builder->modules);
     keymap_free(&builder->functions);
     keymap_free(&builder->sites);

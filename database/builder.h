@@ -8,7 +8,7 @@
 struct builder {
     struct profile profile; /* its other tables may be filled in with APPEND */
     struct text_pool texts;
-    struct keymap metrics, modules, functions, sites, locations, contexts, points;
+    struct keymap metrics, quantities, subjects, modules, functions, sites, locations, contexts, points;
     struct keymap files; /* those with no build id, by path, size and time */
     const char **file_ids;
     size_t file_count;
@@ -17,6 +17,8 @@ struct builder {
 /* Adds the metric that must come first. */
 void builder_add_cpu_time(struct builder *builder);
 uint32_t builder_metric(struct builder *builder, const char *name, const char *unit);
+uint32_t builder_quantity(struct builder *builder, struct profile_quantity quantity);
+uint32_t builder_subject(struct builder *builder, const char *name);
 
 /* Copies of one build under one name are one module, wherever they lie. `name` is set from `path`. */
 uint32_t builder_module(struct builder *builder, struct profile_module module);

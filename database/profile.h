@@ -76,7 +76,7 @@ struct profile_step {
 };
 
 /* The tables that stay in the file, in which each rank has a run of rows. */
-enum profile_detail { DETAIL_VALUES, DETAIL_THREADS, DETAIL_BINS, DETAIL_BUSY, DETAIL_COUNT };
+enum profile_detail { DETAIL_VALUES, DETAIL_THREADS, DETAIL_BINS, DETAIL_BUSY, DETAIL_ENTRIES, DETAIL_COUNT };
 
 /* Sorted by step, then rank. */
 struct profile_rank {
@@ -84,10 +84,12 @@ struct profile_rank {
     uint32_t rank;
     uint32_t rate;     /* samples a second, as asked for */
     uint32_t troubles; /* bits of enum raw_trouble */
+    uint32_t analyses; /* bits of enum analysis: those beyond CPU time that measured it */
     uint32_t cpu_count;
     const char *cpus; /* on which any of its threads could run, written like a rank set */
     const char *program;
     uint64_t start, end;
+    uint64_t paused_time, paused_cpu_time; /* elapsed and used while it was not measured; in nothing else */
     uint64_t cpu_time, kernel_time;
     uint64_t activity_time[ACTIVITY_COUNT]; /* with unsampled_time, these add up to cpu_time */
     uint64_t unsampled_time;
@@ -108,6 +110,17 @@ struct profile_rank {
 struct profile_metric {
     const char *name;
     const char *unit; /* "ns", "bytes" or "count" */
+};
+
+/* A column of a ledger, which keeps amounts by subject and not by call path. Sorted. */
+struct profile_quantity {
+    const char *ledger, *name;
+    const char *unit; /* as a metric's */
+};
+
+/* What a ledger's entry is about, such as a file. Sorted. */
+struct profile_subject {
+    const char *name;
 };
 
 /* ---- The code ---- */
@@ -152,6 +165,7 @@ enum function_kind {
     FUNCTION_ANONYMOUS, /* "<anonymous>": generated code, in no module */
     FUNCTION_UNSAMPLED, /* "<unsampled>", a root */
     FUNCTION_TRUNCATED, /* "<truncated>", a root above the frames of paths that lack their start */
+    FUNCTION_BLOCKED,   /* "<blocked>", a root: time off the CPU at a place that is not known */
 };
 
 /* One row serves a function's inlined copies, clones and cold parts within a module. */
@@ -215,6 +229,9 @@ struct profile {
     uint32_t *reading_order; /* the rows of ranks, in the order in which the file holds their details */
     uint32_t *lost;          /* ranks that were to be measured and left nothing; ascending within a step */
     struct profile_metric *metrics;
+    size_t quantity_count, subject_count;
+    struct profile_quantity *quantities;
+    struct profile_subject *subjects;
 
     size_t module_count, function_count, site_count, location_count, context_count, point_count;
     size_t source_count;
@@ -268,18 +285,28 @@ struct profile_busy {
     uint64_t elapsed;
 };
 
+/* Never 0. Sorted by quantity, subject, thread, number. */
+struct profile_entry {
+    uint32_t quantity, subject;
+    uint32_t thread; /* a row of the rank's own threads; 0 in a ledger of whole ranks */
+    uint64_t number; /* what the ledger says: a peer's rank, a size, an instant */
+    uint64_t amount;
+};
+
 struct profile_details {
-    size_t value_count, thread_count, bin_count, busy_count;
+    size_t value_count, thread_count, bin_count, busy_count, entry_count;
     struct profile_value *values;
     struct profile_thread *threads;
     struct profile_bin *bins;
     struct profile_busy *busy;
+    struct profile_entry *entries;
 };
 
 #define READ_VALUES (1U << DETAIL_VALUES)
 #define READ_THREADS (1U << DETAIL_THREADS)
 #define READ_BINS (1U << DETAIL_BINS)
 #define READ_BUSY (1U << DETAIL_BUSY)
+#define READ_ENTRIES (1U << DETAIL_ENTRIES)
 #define READ_ALL ((1U << DETAIL_COUNT) - 1)
 
 /* Reads the `wanted` tables of a row of profile.ranks; the others come back empty. The rows belong

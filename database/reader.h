@@ -6,8 +6,8 @@
 #define LOAD_ALL (TABLE_BIT(MODEL_TABLE_COUNT) - 1)
 /* Enough to read details. */
 #define LOAD_TREE                                                                                            \
-    (TABLE_BIT(TABLE_METRICS) | TABLE_BIT(TABLE_MODULES) | TABLE_BIT(TABLE_LOCATIONS) |                      \
-     TABLE_BIT(TABLE_POINTS))
+    (TABLE_BIT(TABLE_METRICS) | TABLE_BIT(TABLE_QUANTITIES) | TABLE_BIT(TABLE_SUBJECTS) |                    \
+     TABLE_BIT(TABLE_MODULES) | TABLE_BIT(TABLE_LOCATIONS) | TABLE_BIT(TABLE_POINTS))
 
 /* As profile_open, but tables that have no bit in `tables` stay empty. Steps, ranks and lost ranks
  * go together. */

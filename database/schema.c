@@ -20,6 +20,8 @@
 #define TIME(field) AS(#field, field, "ns")
 #define INSTANT(field) AS(#field, field, "ns since 1970")
 #define BYTES(field) AS(#field, field, "bytes")
+#define ADDED(label, field, in)                                                                              \
+    {.name = (label), .offset = offsetof(RECORD, field), .unit = (in), .type = TYPE_OF(field), .added = true}
 #define BELOW(field, bound)                                                                                  \
     {.name = #field, .offset = offsetof(RECORD, field), .type = COLUMN_U32, .limit = (bound)}
 #define ROW_AS(label, field, table, none)                                                                    \
@@ -97,6 +99,11 @@ static const struct column ranks[] = {
     RUN("thread", DETAIL_THREADS),
     RUN("bin", DETAIL_BINS),
     RUN("busy", DETAIL_BUSY),
+    ADDED("first_entry", rows[DETAIL_ENTRIES].first, nullptr),
+    ADDED("entry_count", rows[DETAIL_ENTRIES].count, nullptr),
+    ADDED("analyses", analyses, nullptr),
+    ADDED("paused_time", paused_time, "ns"),
+    ADDED("paused_cpu_time", paused_cpu_time, "ns"),
 };
 #undef RECORD
 
@@ -104,6 +111,14 @@ static const struct column lost[] = {{.name = "rank", .type = COLUMN_U32}};
 
 #define RECORD struct profile_metric
 static const struct column metrics[] = {PLAIN(name), PLAIN(unit)};
+#undef RECORD
+
+#define RECORD struct profile_quantity
+static const struct column quantities[] = {PLAIN(ledger), PLAIN(name), PLAIN(unit)};
+#undef RECORD
+
+#define RECORD struct profile_subject
+static const struct column subjects[] = {PLAIN(name)};
 #undef RECORD
 
 #define RECORD struct profile_module
@@ -192,6 +207,16 @@ static const struct column bins[] = {
 static const struct column busy[] = {PLAIN(cores), TIME(elapsed)};
 #undef RECORD
 
+#define RECORD struct profile_entry
+static const struct column entries[] = {
+    ROW(quantity, TABLE_QUANTITIES),
+    ROW(subject, TABLE_SUBJECTS),
+    PLAIN(thread),
+    PLAIN(number),
+    AS("amount", amount, "that of the quantity"),
+};
+#undef RECORD
+
 #define RECORD struct ready_row
 #define READY_KEY(label, table)                                                                              \
     ROW(step, TABLE_STEPS), ROW(metric, TABLE_METRICS), ROW_AS(label, place, table, false)
@@ -217,21 +242,25 @@ static const struct column ready_points[] = {
 };
 #undef RECORD
 
-#define HELD(holder, rows, count)                                                                            \
-    {#rows,  sizeof(*((holder *)0)->rows), ARRAY_SIZE(rows),                                                 \
-     (rows), offsetof(holder, rows),       offsetof(holder, count)}
-#define MODEL(rows, count) HELD(struct profile, rows, count)
-#define DETAIL(rows, count) HELD(struct profile_details, rows, count)
-#define READY(label, list) {READY_GROUP "/" label, sizeof(struct ready_row), ARRAY_SIZE(list), (list), 0, 0}
+#define HELD(holder, rows, count, is_added)                                                                  \
+    {#rows,   sizeof(*((holder *)0)->rows), ARRAY_SIZE(rows),                                                \
+     (rows),  offsetof(holder, rows),       offsetof(holder, count),                                         \
+     is_added}
+#define MODEL(rows, count) HELD(struct profile, rows, count, false)
+#define DETAIL(rows, count) HELD(struct profile_details, rows, count, false)
+#define READY(label, list)                                                                                   \
+    {READY_GROUP "/" label, sizeof(struct ready_row), ARRAY_SIZE(list), (list), 0, 0, false}
 
 const struct table schema[TABLE_COUNT] = {
-    [TABLE_JOB] = {"job", sizeof(struct profile_job), ARRAY_SIZE(job), job, 0, 0},
+    [TABLE_JOB] = {"job", sizeof(struct profile_job), ARRAY_SIZE(job), job, 0, 0, false},
     [TABLE_NODES] = MODEL(nodes, node_count),
     [TABLE_NOTES] = MODEL(notes, note_count),
     [TABLE_STEPS] = MODEL(steps, step_count),
     [TABLE_RANKS] = MODEL(ranks, rank_count),
     [TABLE_LOST] = MODEL(lost, lost_count),
     [TABLE_METRICS] = MODEL(metrics, metric_count),
+    [TABLE_QUANTITIES] = HELD(struct profile, quantities, quantity_count, true),
+    [TABLE_SUBJECTS] = HELD(struct profile, subjects, subject_count, true),
     [TABLE_MODULES] = MODEL(modules, module_count),
     [TABLE_FUNCTIONS] = MODEL(functions, function_count),
     [TABLE_SITES] = MODEL(sites, site_count),
@@ -243,6 +272,7 @@ const struct table schema[TABLE_COUNT] = {
     [TABLE_DETAILS + DETAIL_THREADS] = DETAIL(threads, thread_count),
     [TABLE_DETAILS + DETAIL_BINS] = DETAIL(bins, bin_count),
     [TABLE_DETAILS + DETAIL_BUSY] = DETAIL(busy, busy_count),
+    [TABLE_DETAILS + DETAIL_ENTRIES] = HELD(struct profile_details, entries, entry_count, true),
     [TABLE_READY + READY_CONTEXTS] = READY("contexts", ready_contexts),
     [TABLE_READY + READY_FUNCTIONS] = READY("functions", ready_functions),
     [TABLE_READY + READY_POINTS] = READY("points", ready_points),

@@ -14,6 +14,8 @@ enum table_id {
     TABLE_RANKS,
     TABLE_LOST,
     TABLE_METRICS,
+    TABLE_QUANTITIES,
+    TABLE_SUBJECTS,
     TABLE_MODULES,
     TABLE_FUNCTIONS,
     TABLE_SITES,
@@ -48,6 +50,7 @@ struct column {
     enum table_id target; /* of a COLUMN_ROW; in its own table, it is an earlier row */
     uint32_t limit;       /* if not 0, a COLUMN_U32 is below it */
     bool optional;        /* a COLUMN_ROW may be PROFILE_NONE, and a COLUMN_DOUBLE NAN */
+    bool added;           /* a number that the first files lack, in which it counts as 0 */
 };
 
 struct table {
@@ -55,6 +58,7 @@ struct table {
     size_t row_size, column_count;
     const struct column *columns;
     size_t rows_offset, count_offset; /* in struct profile or struct profile_details */
+    bool added;                       /* the first files lack it, and there it counts as empty */
 };
 
 extern const struct table schema[TABLE_COUNT];

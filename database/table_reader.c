@@ -82,11 +82,15 @@ struct table_reader *table_reader_open(struct source *source, enum table_id id, 
         memory_new(1, sizeof *reader + table->column_count * sizeof *reader->columns);
     reader->source = source;
     reader->table = table;
+    if (table->added && H5Lexists(source->file, table->name, H5P_DEFAULT) == 0)
+        return reader;
     hid_t group = H5Gopen2(source->file, table->name, H5P_DEFAULT);
     for (size_t i = 0; reader && i < table->column_count; i++) {
         struct column_reader *in = &reader->columns[i];
         uint64_t count = 0;
         in->column = &table->columns[i];
+        if (in->column->added && H5Lexists(group, in->column->name, H5P_DEFAULT) == 0)
+            continue;
         const char *fault = open_column(in, group, &count);
         if (!fault &&
             ((i && count != reader->count) || count > source->file_size * BEST_COMPRESSION / in->width))
@@ -177,6 +181,12 @@ static void copy_out(struct table_reader *reader, const struct column_reader *in
 static bool read_column(struct table_reader *reader, struct column_reader *in, uint64_t first, size_t count,
                         char *rows)
 {
+    if (!in->dataset) {
+        static const uint64_t zero;
+        hdf_copy_fields(rows + in->column->offset, reader->table->row_size, (const char *)&zero, 0, count,
+                        schema_field_size(in->column));
+        return true;
+    }
     while (count) {
         size_t skipped = first % in->window_rows, taken = MIN(count, in->window_rows - skipped);
         if (in->window_first != first - skipped && !move_window(reader, in, first - skipped))

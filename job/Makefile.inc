@@ -15,6 +15,7 @@ job_libjob_a_SOURCES = \
 	job/find.c job/find.h \
 	job/finish.c job/finish.h \
 	job/folder.c job/folder.h \
+	job/instructions.c job/instructions.h \
 	job/launch.c job/launch.h \
 	job/lease.c job/lease.h \
 	job/locate.c job/locate.h \

@@ -10,6 +10,7 @@
 #include "job/archive.h"
 #include "job/exchange.h"
 #include "job/folder.h"
+#include "job/instructions.h"
 #include "job/paranoid.h"
 #include "job/private.h"
 #include "job/spool.h"
@@ -25,7 +26,7 @@ struct beginning {
     const struct decision *decision;
     const struct job_step *step;
     struct facts facts;
-    char spool[PATH_MAX], private[PATH_MAX], collector[PATH_MAX];
+    char spool[PATH_MAX], private[PATH_MAX], collector[PRELOAD_SIZE];
     FILE *environment;
 };
 
@@ -54,13 +55,17 @@ static void name_mark(const struct spec *spec, const struct job_step *step, char
         snprintf(mark, NAME_SIZE, "%s.selected", step->key);
 }
 
+static int print_variable(void *out, const char *name, const char *value)
+{
+    return fprintf(out, "%s=%s\n", name, value) < 0 ? -1 : 0;
+}
+
 static void print_environment(const struct decision *decision, const struct job_step *step,
                               const char *private, const char *collector, uint64_t budget, FILE *out)
 {
     fprintf(out, "LD_PRELOAD=%s\n" ENV_SCHEDULED "=1\n" ENV_SPOOL "=%s\n", collector, private);
-    fprintf(out, ENV_RATE "=%u\n" ENV_BUDGET "=%" PRIu64 "\n", spec_rate(&decision->spec), budget);
-    if (decision->spec.ranks[0])
-        fprintf(out, ENV_RANKS "=%s\n", decision->spec.ranks);
+    fprintf(out, ENV_BUDGET "=%" PRIu64 "\n", budget);
+    instructions_give(&decision->spec, print_variable, out);
     if (decision->skip_programs[0])
         fprintf(out, ENV_SKIP "=%s\n", decision->skip_programs);
     if (decision->spec.nodes[0]) {
@@ -74,12 +79,12 @@ static void print_environment(const struct decision *decision, const struct job_
 int job_print_environment(const struct policy *policy, const struct decision *decision, const char *id,
                           const struct job_step *step, uint32_t ranks_on_node, FILE *out, struct error *error)
 {
-    char tag[NAME_SIZE], private[PATH_MAX];
+    char tag[NAME_SIZE], private[PATH_MAX], preload[PRELOAD_SIZE];
     name_tag(decision, tag);
-    if (path_format(private, error, "%s/%s/%s", policy->spool, id ? id : "%j", tag) < 0)
+    if (path_format(private, error, "%s/%s/%s", policy->spool, id ? id : "%j", tag) < 0 ||
+        instructions_preload(preload, decision->spec.analyses, PKGLIBDIR, ".so", error) < 0)
         return -1;
-    print_environment(decision, step, private, COLLECTOR_PATH, policy_rank_budget(policy, ranks_on_node),
-                      out);
+    print_environment(decision, step, private, preload, policy_rank_budget(policy, ranks_on_node), out);
     return 0;
 }
 
@@ -200,8 +205,8 @@ static int begin_profiled(const struct job_context *context, struct beginning *b
     const struct policy *policy = context->policy;
     struct facts *facts = &beginning->facts;
     name_tag(decision, facts->tag);
-    if (access(COLLECTOR_PATH, R_OK) < 0)
-        return error_errno(error, "cannot read " COLLECTOR_PATH);
+    if (instructions_preload(beginning->collector, decision->spec.analyses, PKGLIBDIR, ".so", error) < 0)
+        return -1;
     int added = spool_add_private(beginning->spool, facts, facts->tag, beginning->private, error);
     if (added < 0)
         return -1;
@@ -209,7 +214,7 @@ static int begin_profiled(const struct job_context *context, struct beginning *b
     if (added && policy->archive)
         user_run(context, &(struct facts){.uid = geteuid(), .gid = getegid()}, prepare_archive, facts,
                  process_deadline_in(BEGIN_SECONDS), error);
-    spool_collector(beginning->spool, beginning->collector);
+    spool_collector(beginning->spool, decision->spec.analyses, beginning->collector);
     if (decision->open_perf_events && paranoid_open(facts->id, error) < 0)
         context->say("%s", error->text);
 

@@ -136,15 +136,23 @@ int spool_add_private(const char *spool, const struct facts *facts, const char *
     return made;
 }
 
-void spool_collector(const char *spool, char path[PATH_MAX])
+#define COPY_SUFFIX "-" PACKAGE_VERSION ".so"
+
+void spool_collector(const char *spool, unsigned analyses, char preload[PRELOAD_SIZE])
 {
     struct error ignored;
     struct statvfs system;
-    bool usable = !strpbrk(spool, ": ") && statvfs(spool, &system) == 0 && !(system.f_flag & ST_NOEXEC) &&
-                  path_format(path, &ignored, "%s/" COLLECTOR_NAME "-" PACKAGE_VERSION ".so", spool) == 0 &&
-                  file_copy(COLLECTOR_PATH, path, 0644, &ignored) == 0;
-    if (!usable)
-        snprintf(path, PATH_MAX, "%s", COLLECTOR_PATH);
+    bool usable = !strpbrk(spool, ": ") && statvfs(spool, &system) == 0 && !(system.f_flag & ST_NOEXEC);
+    const char *names[PROBES_MAX + 1];
+    size_t count = instructions_libraries(analyses, names);
+    for (size_t i = 0; usable && i < count; i++) {
+        char installed[PATH_MAX], copy[PATH_MAX];
+        usable = path_format(installed, &ignored, PKGLIBDIR "/%s.so", names[i]) == 0 &&
+                 path_format(copy, &ignored, "%s/%s" COPY_SUFFIX, spool, names[i]) == 0 &&
+                 file_copy(installed, copy, 0644, &ignored) == 0;
+    }
+    if (usable)
+        instructions_preload(preload, analyses, spool, COPY_SUFFIX, &ignored);
 }
 
 void spool_of_job(const char *id, const char *fallback, char spool[PATH_MAX])

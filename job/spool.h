@@ -1,6 +1,6 @@
 /* Root's side of a node's spool:
  *
- *     SPOOL/librankprof-VERSION.so   the collector, which so outlasts an uninstall
+ *     SPOOL/librankprof*-VERSION.so  the collector's libraries, which so outlast an uninstall
  *     SPOOL/ID/facts                 root's, while the job runs
  *     SPOOL/ID/TAG/                  the user's, one for each results folder: see private.h
  *     SPOOL/ID~TIME-PID/             the same, once the job has ended at TIME
@@ -12,6 +12,7 @@
 #include <time.h>
 
 #include "common/facts.h"
+#include "job/instructions.h"
 
 /* Refuses an id that is not fit to be a folder's name. */
 int spool_check_id(const char *id, struct error *error);
@@ -27,8 +28,8 @@ int spool_add_job(const char *wished, const struct facts *facts, char spool[PATH
 int spool_add_private(const char *spool, const struct facts *facts, const char *tag, char path[PATH_MAX],
                       struct error *error);
 
-/* The path to preload: a copy in the spool where that can serve, or else the installed collector. */
-void spool_collector(const char *spool, char path[PATH_MAX]);
+/* Replaces the installed libraries in `preload` by copies in the spool, where those can serve. */
+void spool_collector(const char *spool, unsigned analyses, char preload[PRELOAD_SIZE]);
 
 /* The spool that a running job was given, or else `fallback`. */
 void spool_of_job(const char *id, const char *fallback, char spool[PATH_MAX]);

@@ -15,6 +15,7 @@
 #include "job/exchange.h"
 #include "job/finish.h"
 #include "job/folder.h"
+#include "job/instructions.h"
 #include "job/launch.h"
 #include "job/private.h"
 
@@ -138,21 +139,26 @@ static int join_new(struct standalone *run, struct error *error)
     return error_set(error, "%s and all like it hold earlier results", wished);
 }
 
-static int instruct_collector(const struct standalone *run, const struct spec *spec, struct error *error)
+static int set_variable(void *, const char *name, const char *value)
 {
-    char spool[PATH_MAX], task[64], rate[16];
+    return setenv(name, value, 1);
+}
+
+static int instruct_collector(const struct standalone *run, const struct spec *spec, const char *libraries,
+                              struct error *error)
+{
+    char spool[PATH_MAX], task[64];
     if (exchange_path(spool, run->facts.results, SPOOL_NAME, error) < 0)
         return -1;
     snprintf(task, sizeof task, STEP_KEY ":%u:%u", run->task.rank, run->task.size);
-    snprintf(rate, sizeof rate, "%u", spec_rate(spec));
     /* This run takes the place of any profile that it is part of. */
     task_forget();
     unsetenv(ENV_LAUNCH);
     unsetenv(ENV_SLURM_PROFILE);
-    char *preload = task_preload(getenv("LD_PRELOAD"), COLLECTOR_PATH);
+    char *preload = task_preload(getenv("LD_PRELOAD"), libraries);
     bool failed = !preload || setenv("LD_PRELOAD", preload, 1) || setenv(ENV_SPOOL, spool, 1) ||
                   setenv(ENV_SPOOL_BY_HOST, "1", 1) || setenv(ENV_TASK, task, 1) ||
-                  setenv(ENV_RATE, rate, 1) || (spec->ranks[0] && setenv(ENV_RANKS, spec->ranks, 1));
+                  instructions_give(spec, set_variable, nullptr);
     free(preload);
     return failed ? error_errno(error, "cannot set the environment") : 0;
 }
@@ -162,12 +168,12 @@ int standalone_begin(struct standalone *run, const struct spec *spec, const char
 {
     if (spec->nodes[0])
         return error_set(error, "node= needs a scheduler to name the nodes; select their ranks with rank=");
-    if (access(COLLECTOR_PATH, R_OK) < 0)
-        return error_errno(error, "cannot read " COLLECTOR_PATH);
-    if (gather_facts(run, spec, command, error) < 0 ||
+    char libraries[PRELOAD_SIZE];
+    if (instructions_preload(libraries, spec->analyses, PKGLIBDIR, ".so", error) < 0 ||
+        gather_facts(run, spec, command, error) < 0 ||
         (folder || spec->out[0] ? join_named(run, folder, spec, error) : join_new(run, error)) < 0)
         return -1;
-    return instruct_collector(run, spec, error);
+    return instruct_collector(run, spec, libraries, error);
 }
 
 static void remove_from_exchange(const char *folder, const char *name)

@@ -1,40 +1,17 @@
 #include "policy/values.h"
 
-#include <ctype.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "common/figures.h"
 #include "common/nearest.h"
+#include "common/quantity.h"
 #include "common/spec.h"
 #include "common/util.h"
 
 #define INTEGER_MAX 1e15
-
-struct unit {
-    const char *names; /* each between spaces; two spaces stand for no unit */
-    double factor;
-};
-
-static bool parse_quantity(const char *text, const struct unit *units, double *value)
-{
-    char *suffix, word[16];
-    text += strspn(text, " \t");
-    double number = strtod(text, &suffix);
-    suffix += strspn(suffix, " \t");
-    if (!(isdigit((unsigned char)*text) || *text == '.') || suffix == text || !isfinite(number) ||
-        snprintf(word, sizeof word, " %s ", suffix) >= (int)sizeof word)
-        return false;
-    for (; units->names; units++)
-        if (strcasestr(units->names, word)) {
-            *value = number * units->factor;
-            return true;
-        }
-    return false;
-}
 
 static int refuse(cfg_t *section, const cfg_opt_t *key, const char *text, const char *expected)
 {
@@ -42,10 +19,10 @@ static int refuse(cfg_t *section, const cfg_opt_t *key, const char *text, const 
     return -1;
 }
 
-static bool parse_integer(const char *text, const struct unit *units, double least, long *result)
+static bool parse_integer(const char *text, const struct quantity_unit *units, double least, long *result)
 {
     double value;
-    if (!parse_quantity(text, units, &value) || value < least || value > INTEGER_MAX)
+    if (!quantity_parse(text, units, &value) || value < least || value > INTEGER_MAX)
         return false;
     *result = (long)value;
     return true;
@@ -53,7 +30,7 @@ static bool parse_integer(const char *text, const struct unit *units, double lea
 
 int value_count(cfg_t *section, cfg_opt_t *key, const char *text, void *result)
 {
-    static const struct unit units[] = {{"  ", 1}, {}};
+    static const struct quantity_unit units[] = {{"  ", 1}, {}};
     return !strchr(text, '.') && parse_integer(text, units, 1, result)
                ? 0
                : refuse(section, key, text, "a whole number from 1 up");
@@ -61,24 +38,19 @@ int value_count(cfg_t *section, cfg_opt_t *key, const char *text, void *result)
 
 int value_seconds(cfg_t *section, cfg_opt_t *key, const char *text, void *result)
 {
-    static const struct unit units[] = {{"  s sec second seconds ", 1},
-                                        {" m min minute minutes ", 60},
-                                        {" h hour hours ", 3600},
-                                        {" d day days ", 86400},
-                                        {}};
-    return parse_integer(text, units, 0, result)
+    return parse_integer(text, time_units, 0, result)
                ? 0
                : refuse(section, key, text, "a time such as 30s, 5m, 2h or 7d");
 }
 
 int value_bytes(cfg_t *section, cfg_opt_t *key, const char *text, void *result)
 {
-    static const struct unit units[] = {{"  b ", 1},
-                                        {" k kb kib ", 0x1p10},
-                                        {" m mb mib ", 0x1p20},
-                                        {" g gb gib ", 0x1p30},
-                                        {" t tb tib ", 0x1p40},
-                                        {}};
+    static const struct quantity_unit units[] = {{"  b ", 1},
+                                                 {" k kb kib ", 0x1p10},
+                                                 {" m mb mib ", 0x1p20},
+                                                 {" g gb gib ", 0x1p30},
+                                                 {" t tb tib ", 0x1p40},
+                                                 {}};
     return parse_integer(text, units, 0x1p20, result)
                ? 0
                : refuse(section, key, text, "a size of at least 1M, such as 512M or 2G");
@@ -91,17 +63,17 @@ int value_analysis(cfg_t *section, cfg_opt_t *key, const char *text, void *resul
     return analysis ? 0 : refuse(section, key, text, "an analysis such as hotspots or summary, or all");
 }
 
-static const struct unit shares[] = {{"  ", 1}, {" % ", 0.01}, {}};
+static const struct quantity_unit shares[] = {{"  ", 1}, {" % ", 0.01}, {}};
 
 int value_number(cfg_t *section, cfg_opt_t *key, const char *text, void *result)
 {
-    return parse_quantity(text, shares, result) ? 0
+    return quantity_parse(text, shares, result) ? 0
                                                 : refuse(section, key, text, "a number such as 0.25 or 25%");
 }
 
 int value_fraction(cfg_t *section, cfg_opt_t *key, const char *text, void *result)
 {
-    return parse_quantity(text, shares, result) && *(double *)result <= 1
+    return quantity_parse(text, shares, result) && *(double *)result <= 1
                ? 0
                : refuse(section, key, text, "from 0 to 1, or a percentage such as 25%");
 }

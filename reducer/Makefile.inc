@@ -7,6 +7,7 @@ reducer_libreducer_a_SOURCES = \
 	reducer/elf_file.c reducer/elf_file.h \
 	reducer/finder.c reducer/finder.h \
 	reducer/fold.c \
+	reducer/fold_ledgers.c reducer/fold_ledgers.h \
 	reducer/fold_rank.c reducer/fold_rank.h \
 	reducer/inputs.c reducer/inputs.h \
 	reducer/listener.c reducer/listener.h \

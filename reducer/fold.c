@@ -60,6 +60,9 @@ static void leave_out(struct fold *fold, struct error *damage)
 
 static int fold_file(struct fold *fold, const struct raw *raw, struct error *error)
 {
+    for (const struct raw_entry *entry = raw->entries; entry < raw->entries + raw->entry_count; entry++)
+        if (strcmp(raw->forms[entry->form].ledger, RAW_NOTES) == 0)
+            roster_add_note(&fold->roster, fold->host, entry->name);
     struct folded_rank folded;
     fold_rank(&folded, raw, &fold->builder);
     folded.rank.node = fold->node;

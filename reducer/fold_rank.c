@@ -6,6 +6,7 @@
 #include "common/rankset.h"
 #include "database/memory.h"
 #include "reducer/build_id.h"
+#include "reducer/fold_ledgers.h"
 #include "reducer/values.h"
 
 #define CPU_LIMIT (RAW_CPU_WORDS * 64)
@@ -19,7 +20,6 @@ struct module_in_use {
 };
 
 struct context_in_use {
-    uint32_t point;
     bool needed, truncated, unsampled;
     enum activity activity;
 };
@@ -43,6 +43,7 @@ static const struct module_in_use *use_module(struct module_in_use *use, const s
 static enum function_kind kind_of_placeholder(uint32_t module)
 {
     return module == RAW_UNSAMPLED   ? FUNCTION_UNSAMPLED
+           : module == RAW_BLOCKED   ? FUNCTION_BLOCKED
            : module == RAW_TRUNCATED ? FUNCTION_TRUNCATED
                                      : FUNCTION_ANONYMOUS;
 }
@@ -51,15 +52,17 @@ static void mark_needed(struct context_in_use *uses, const struct raw *raw)
 {
     for (size_t i = 0; i < raw->value_count; i++)
         uses[raw->values[i].context].needed |= raw->values[i].cpu_time != 0;
+    for (size_t i = 0; i < raw->amounts_count; i++)
+        uses[raw->amounts[i].context].needed = true;
     for (size_t i = raw->context_count; i-- > 0;)
         if (uses[i].needed && raw->contexts[i].parent != RAW_NO_PARENT)
             uses[raw->contexts[i].parent].needed = true;
 }
 
-static struct context_in_use *add_points(const struct raw *raw, struct module_in_use *modules,
-                                         struct builder *builder)
+static struct context_in_use *add_points(uint32_t *points, const struct raw *raw,
+                                         struct module_in_use *modules, struct builder *builder)
 {
-    static const struct context_in_use above_roots = {.point = PROFILE_NONE};
+    static const struct context_in_use above_roots;
     struct context_in_use *uses = NEW(struct context_in_use, raw->context_count);
     mark_needed(uses, raw);
     for (size_t i = 0; i < raw->context_count; i++) {
@@ -68,14 +71,14 @@ static struct context_in_use *add_points(const struct raw *raw, struct module_in
         const struct raw_context *context = &raw->contexts[i];
         const struct context_in_use *parent =
             context->parent == RAW_NO_PARENT ? &above_roots : &uses[context->parent];
+        uint32_t above = context->parent == RAW_NO_PARENT ? PROFILE_NONE : points[context->parent];
         if (context->module < raw->module_count) {
             const struct module_in_use *module =
                 use_module(&modules[context->module], &raw->modules[context->module], builder);
-            uses[i].point = builder_point(builder, parent->point, module->row, context->address);
+            points[i] = builder_point(builder, above, module->row, context->address);
             uses[i].activity = module->activity;
         } else {
-            uses[i].point =
-                builder_point(builder, parent->point, PROFILE_NONE, kind_of_placeholder(context->module));
+            points[i] = builder_point(builder, above, PROFILE_NONE, kind_of_placeholder(context->module));
         }
         if (parent->activity == ACTIVITY_MPI)
             uses[i].activity = ACTIVITY_MPI;
@@ -89,14 +92,15 @@ static void fold_values(struct folded_rank *folded, const struct raw *raw, struc
                         struct builder *builder)
 {
     struct profile_details *details = &folded->details;
-    struct context_in_use *uses = add_points(raw, modules, builder);
-    details->values = NEW(struct profile_value, raw->value_count);
+    uint32_t *points = NEW(uint32_t, raw->context_count);
+    struct context_in_use *uses = add_points(points, raw, modules, builder);
+    details->values = NEW(struct profile_value, raw->value_count + raw->amounts_count * RAW_COLUMNS);
     for (const struct raw_value *value = raw->values; value < raw->values + raw->value_count; value++) {
         const struct context_in_use *use = &uses[value->context];
         if (!value->cpu_time)
             continue;
         details->values[details->value_count++] =
-            (struct profile_value){METRIC_CPU_TIME, value->thread, use->point, value->cpu_time};
+            (struct profile_value){METRIC_CPU_TIME, value->thread, points[value->context], value->cpu_time};
         details->threads[value->thread].cpu_time += value->cpu_time;
         if (use->unsampled)
             folded->rank.unsampled_time += value->cpu_time;
@@ -105,8 +109,10 @@ static void fold_values(struct folded_rank *folded, const struct raw *raw, struc
         if (use->truncated)
             folded->rank.truncated_time += value->cpu_time;
     }
+    fold_amounts(details, raw, points, builder);
     details->value_count = values_sort(details->values, details->value_count);
     free(uses);
+    free(points);
 }
 
 static void copy_threads(struct profile_details *details, const struct raw *raw)
@@ -197,6 +203,9 @@ void fold_rank(struct folded_rank *folded, const struct raw *raw, struct builder
         .rank = raw->task.rank,
         .rate = raw->rate,
         .troubles = raw->troubles,
+        .analyses = raw->analyses,
+        .paused_time = raw->paused_time,
+        .paused_cpu_time = raw->paused_cpu_time,
         .program = pool_text(&builder->texts, raw->program),
         .start = raw->start,
         .end = MAX(raw->start, raw->end),
@@ -214,6 +223,7 @@ void fold_rank(struct folded_rank *folded, const struct raw *raw, struct builder
     free(modules);
     sum_threads(&folded->rank, &folded->details);
     copy_busy(&folded->details, raw);
+    fold_entries(&folded->details, raw, builder);
 }
 
 void folded_rank_free(struct folded_rank *folded)
@@ -222,4 +232,5 @@ void folded_rank_free(struct folded_rank *folded)
     free(folded->details.threads);
     free(folded->details.bins);
     free(folded->details.busy);
+    free(folded->details.entries);
 }

@@ -47,17 +47,22 @@ static struct open_input *place_of(struct inputs *inputs, const struct input *in
     return oldest;
 }
 
+static size_t rows_in(const struct profile *profile)
+{
+    return profile->point_count + profile->metric_count + profile->quantity_count + profile->subject_count;
+}
+
 static int open_input(struct open_input *open, struct input *input, struct builder *builder,
                       struct error *error)
 {
     struct profile *profile = profile_load(input->path, LOAD_TREE, error);
     if (!profile)
         return -1;
-    size_t known = builder->profile.point_count + builder->profile.metric_count;
+    size_t known = rows_in(&builder->profile);
     *open = (struct open_input){.input = input, .profile = profile};
     translation_begin(&open->translation, profile, builder);
     translate_tree(&open->translation);
-    if (input_changed(input) || builder->profile.point_count + builder->profile.metric_count != known)
+    if (input_changed(input) || rows_in(&builder->profile) != known)
         return error_set(error, "%s changed while it was being merged", input->path);
     return 0;
 }
@@ -81,6 +86,12 @@ int inputs_read_rank(struct inputs *inputs, struct input *input, const struct pr
         value->point = open->translation.points[value->point];
     }
     details->value_count = values_sort(details->values, details->value_count);
+    for (struct profile_entry *entry = details->entries; entry < details->entries + details->entry_count;
+         entry++) {
+        entry->quantity = open->translation.quantities[entry->quantity];
+        entry->subject = open->translation.subjects[entry->subject];
+    }
+    entries_sort(details->entries, details->entry_count);
     for (struct profile_bin *bin = details->bins; bin < details->bins + details->bin_count; bin++)
         if (bin->module != PROFILE_NONE)
             bin->module = open->translation.modules[bin->module];

@@ -84,6 +84,7 @@ static void name_placeholder(struct builder *builder, struct profile_location *l
         [FUNCTION_ANONYMOUS] = "<anonymous>",
         [FUNCTION_UNSAMPLED] = "<unsampled>",
         [FUNCTION_TRUNCATED] = "<truncated>",
+        [FUNCTION_BLOCKED] = "<blocked>",
     };
     uint32_t kind = location->address;
     uint32_t function = builder_function(

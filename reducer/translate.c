@@ -17,6 +17,8 @@ void translation_begin(struct translation *translation, const struct profile *fr
         .from = from,
         .to = to,
         .metrics = NEW(uint32_t, from->metric_count),
+        .quantities = NEW(uint32_t, from->quantity_count),
+        .subjects = NEW(uint32_t, from->subject_count),
         .modules = NEW(uint32_t, from->module_count),
         .locations = NEW(uint32_t, from->location_count),
         .points = NEW(uint32_t, from->point_count),
@@ -25,6 +27,10 @@ void translation_begin(struct translation *translation, const struct profile *fr
     };
     for (size_t i = 0; i < from->metric_count; i++)
         translation->metrics[i] = builder_metric(to, from->metrics[i].name, from->metrics[i].unit);
+    for (size_t i = 0; i < from->quantity_count; i++)
+        translation->quantities[i] = builder_quantity(to, from->quantities[i]);
+    for (size_t i = 0; i < from->subject_count; i++)
+        translation->subjects[i] = builder_subject(to, from->subjects[i].name);
     for (size_t i = 0; i < from->module_count; i++)
         translation->modules[i] = builder_module(to, from->modules[i]);
 }
@@ -32,6 +38,8 @@ void translation_begin(struct translation *translation, const struct profile *fr
 void translation_end(struct translation *translation)
 {
     free(translation->metrics);
+    free(translation->quantities);
+    free(translation->subjects);
     free(translation->modules);
     free(translation->locations);
     free(translation->points);
@@ -169,8 +177,22 @@ static void *sorted_copy(enum table_id id, const void *rows, size_t count)
     return copy;
 }
 
+static void add_ledgers_in_order(const struct profile *from, struct builder *to)
+{
+    struct profile_quantity *quantities =
+        sorted_copy(TABLE_QUANTITIES, from->quantities, from->quantity_count);
+    struct profile_subject *subjects = sorted_copy(TABLE_SUBJECTS, from->subjects, from->subject_count);
+    for (size_t i = 0; i < from->quantity_count; i++)
+        builder_quantity(to, quantities[i]);
+    for (size_t i = 0; i < from->subject_count; i++)
+        builder_subject(to, subjects[i].name);
+    free(quantities);
+    free(subjects);
+}
+
 void translate_canonically(const struct profile *from, struct builder *to)
 {
+    add_ledgers_in_order(from, to);
     struct profile_metric *metrics = sorted_copy(TABLE_METRICS, from->metrics, from->metric_count);
     struct profile_module *modules = sorted_copy(TABLE_MODULES, from->modules, from->module_count);
     builder_add_cpu_time(to);

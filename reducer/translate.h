@@ -7,11 +7,11 @@
 struct translation {
     const struct profile *from;
     struct builder *to;
-    uint32_t *metrics, *modules, *locations, *points;
+    uint32_t *metrics, *quantities, *subjects, *modules, *locations, *points;
     uint32_t *functions, *sites; /* plus one, and 0 until they are needed */
 };
 
-/* Carries over the metrics and modules. */
+/* Carries over the metrics, quantities, subjects and modules. */
 void translation_begin(struct translation *translation, const struct profile *from, struct builder *to);
 uint32_t translate_site(struct translation *translation, uint32_t site);
 

@@ -69,3 +69,15 @@ size_t values_sort(struct profile_value *values, size_t count)
     }
     return kept;
 }
+
+static int compare_entries(const void *first, const void *second)
+{
+    const struct profile_entry *a = first, *b = second;
+    return COMPARE(a->quantity, b->quantity) ?: COMPARE(a->subject, b->subject) ?: COMPARE(a->thread, b->thread) ?: COMPARE(a->number, b->number);
+}
+
+void entries_sort(struct profile_entry *entries, size_t count)
+{
+    if (count)
+        qsort(entries, count, sizeof *entries, compare_entries);
+}

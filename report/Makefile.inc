@@ -3,6 +3,7 @@ report_libreport_a_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
 report_libreport_a_SHORTNAME = r
 report_libreport_a_SOURCES = \
 	report/analysed.h \
+	report/analysis.c report/analysis.h \
 	report/array.c report/array.h \
 	report/array_memo.c report/array_memo.h \
 	report/choice.c report/choice.h \
@@ -41,6 +42,7 @@ report_libreport_a_SOURCES = \
 	report/formats/xml.c \
 	report/hotspots.c report/hotspots.h \
 	report/keys.c report/keys.h \
+	report/ledger.c report/ledger.h \
 	report/lines.c report/lines.h \
 	report/markup.c report/markup.h \
 	report/members.c report/members.h \
@@ -78,6 +80,14 @@ report_libreport_a_SOURCES = \
 	report/views/top_down.c \
 	report/work.c report/work.h
 
+include report/analyses/wallclock/Makefile.inc
+include report/analyses/mpi/Makefile.inc
+include report/analyses/io/Makefile.inc
+include report/analyses/memory/Makefile.inc
+include report/analyses/openmp/Makefile.inc
+include report/analyses/counters/Makefile.inc
+include report/analyses/events/Makefile.inc
+include report/analyses/regions/Makefile.inc
 include report/html/Makefile.inc
 
 REPORT_LIBS = $(JANSSON_LIBS) $(ZLIB_LIBS) -lm

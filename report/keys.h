@@ -8,7 +8,7 @@
 /* Either part may be left zero. The text is not copied. */
 struct key {
     const char *text;
-    uint32_t numbers[3];
+    uint32_t numbers[5];
 };
 
 /* Begin with {.pool = pool}. */

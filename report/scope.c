@@ -51,6 +51,13 @@ static const struct profile_step *choose_step(struct scope *scope)
     return nullptr;
 }
 
+static void set_metric(struct scope *scope, uint32_t metric)
+{
+    scope->selection.metric = metric;
+    scope->unit = unit_named(scope->profile->metrics[metric].unit);
+    scope->scale = scope->unit == UNIT_SECONDS ? to_seconds(1) : 1;
+}
+
 static int choose_metric(struct scope *scope)
 {
     const struct profile *profile = scope->profile;
@@ -62,10 +69,7 @@ static int choose_metric(struct scope *scope)
         typed ? choose("metric", typed, names, profile->metric_count, scope->error) : METRIC_CPU_TIME;
     if (chosen < 0)
         return -1;
-    const char *unit = profile->metrics[chosen].unit;
-    scope->selection.metric = (uint32_t)chosen;
-    scope->unit = !strcmp(unit, "ns") ? UNIT_SECONDS : !strcmp(unit, "bytes") ? UNIT_BYTES : UNIT_COUNT;
-    scope->scale = scope->unit == UNIT_SECONDS ? to_seconds(1) : 1;
+    set_metric(scope, (uint32_t)chosen);
     return 0;
 }
 
@@ -110,6 +114,8 @@ static int choose_ranks(struct scope *scope)
     for (uint32_t i = 0; i < scope->step->rank_count; i++)
         if (selection_has_rank(&scope->selection, &rank[i]))
             scope->ranks[scope->rank_count++] = &rank[i];
+    for (size_t i = 0; i < scope->rank_count; i++)
+        scope->analyses |= scope->ranks[i]->analyses;
     return scope->rank_count ? 0 : refuse_ranks(scope);
 }
 
@@ -178,6 +184,11 @@ static int add_up(struct scope *scope)
         scope->inclusive[i] += scope->exclusive[i];
         *(parent == PROFILE_NONE ? &scope->total : &scope->inclusive[parent]) += scope->inclusive[i];
     }
+    return 0;
+}
+
+static int check_threads(struct scope *scope)
+{
     if (scope->query.threads && scope->total == 0)
         return error_set(scope->error, "nothing was measured in thread %s; --view threads lists them",
                          scope->query.threads);
@@ -190,13 +201,35 @@ struct scope *scope_open(struct profile *profile, const struct query *query, str
     struct scope *scope = POOL_NEW(pool, struct scope, 1);
     *scope = (struct scope){.pool = pool, .error = error, .profile = profile, .query = *query};
     scope->wanted = POOL_NEW(pool, bool, profile->function_count);
+    scope->of_metric = POOL_NEW(pool, struct scope *, profile->metric_count);
     if (!(scope->step = choose_step(scope)) || choose_metric(scope) < 0 || choose_nodes(scope) < 0 ||
         choose_ranks(scope) < 0 || choose_modules(scope) < 0 || choose_functions(scope) < 0 ||
-        add_up(scope) < 0) {
+        add_up(scope) < 0 || check_threads(scope) < 0) {
         pool_free(pool);
         return nullptr;
     }
     return scope;
+}
+
+uint32_t metric_named(const struct profile *profile, const char *name)
+{
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        if (strcmp(profile->metrics[i].name, name) == 0)
+            return i;
+    return PROFILE_NONE;
+}
+
+struct scope *scope_in_metric(struct scope *scope, uint32_t metric)
+{
+    scope->of_metric[scope->selection.metric] = scope;
+    if (scope->of_metric[metric])
+        return scope->of_metric[metric];
+    struct scope *other = POOL_NEW(scope->pool, struct scope, 1);
+    *other = *scope;
+    other->total = 0;
+    other->function_tallies = other->context_tallies = nullptr;
+    set_metric(other, metric);
+    return scope->of_metric[metric] = add_up(other) < 0 ? nullptr : other;
 }
 
 void scope_close(struct scope *scope)

@@ -31,6 +31,7 @@ struct scope {
 
     const struct profile_rank **ranks; /* those selected, ascending */
     size_t rank_count;
+    unsigned analyses;    /* enum analysis: those that measured any of them */
     bool *wanted_modules; /* for each module: whether it matches --module */
     bool *wanted;         /* for each function: whether --module and --function let it through */
 
@@ -43,11 +44,18 @@ struct scope {
     double *exclusive, *inclusive; /* for each context */
 
     struct tally *function_tallies, *context_tallies; /* private */
+    struct scope **of_metric;                         /* private */
 };
 
 /* Refuses a filter that matches nothing. The profile and `error` must outlive the scope. */
 struct scope *scope_open(struct profile *profile, const struct query *query, struct error *error);
 void scope_close(struct scope *scope);
+
+/* The row of profile.metrics with this name, or PROFILE_NONE. */
+uint32_t metric_named(const struct profile *profile, const char *name);
+
+/* The same selection in another metric, which the scope owns. nullptr on failure. */
+struct scope *scope_in_metric(struct scope *scope, uint32_t metric);
 
 /* The step with the most CPU time, or PROFILE_NONE when nothing was measured. */
 uint32_t main_step(const struct profile *profile);
@@ -82,6 +90,12 @@ size_t scope_top(const struct scope *scope, size_t screenful);
 
 /* "CPU time", or the metric's name. */
 const char *scope_metric_title(const struct scope *scope);
+
+/* Of a metric or a quantity. */
+static inline enum unit unit_named(const char *unit)
+{
+    return !strcmp(unit, "ns") ? UNIT_SECONDS : !strcmp(unit, "bytes") ? UNIT_BYTES : UNIT_COUNT;
+}
 
 static inline double to_seconds(double nanoseconds)
 {

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <strings.h>
 
+#include "common/spec.h"
 #include "common/util.h"
+#include "report/analysis.h"
 #include "report/choice.h"
 #include "report/page.h"
 #include "report/quality.h"
@@ -15,14 +17,41 @@ static const struct view *const views[] = {
     &imbalance_view, &timeline_view, &cores_view,    &steps_view,
 };
 
+#define VIEWS_MAX 64
+
+static size_t list_views(const struct view *all[VIEWS_MAX])
+{
+    size_t count = 0;
+    for (; count < ARRAY_SIZE(views); count++)
+        all[count] = views[count];
+    for (const struct analysis_report *const *report = analysis_reports; *report; report++)
+        for (const struct view *const *view = (*report)->views; view && *view && count < VIEWS_MAX; view++)
+            all[count++] = *view;
+    return count;
+}
+
+/* nullptr for a view of the samples. */
+static const struct analysis_report *analysis_of(const struct view *wanted)
+{
+    for (const struct analysis_report *const *report = analysis_reports; *report; report++)
+        for (const struct view *const *view = (*report)->views; view && *view; view++)
+            if (*view == wanted)
+                return *report;
+    return nullptr;
+}
+
 static const char *unsuitable_option(const struct view *view, const struct query *query)
 {
     if (view->takes & TAKES_ALL)
         return nullptr;
-    if (!(view->takes & TAKES_TRACKS) && (query->module || query->threads))
-        return query->module ? "--module" : "--thread";
-    if (query->function || query->over_threads)
-        return query->function ? "--function" : "--over threads";
+    if (query->module && !(view->takes & (TAKES_TRACKS | TAKES_CODE)))
+        return "--module";
+    if (query->threads && !(view->takes & (TAKES_TRACKS | TAKES_THREADS)))
+        return "--thread";
+    if (query->function && !(view->takes & TAKES_CODE))
+        return "--function";
+    if (query->over_threads)
+        return "--over threads";
     if (query->module && query->inclusive)
         return "--inclusive";
     return query->metric && strcasecmp(query->metric, "cpu_time") != 0 ? "--metric" : nullptr;
@@ -35,27 +64,38 @@ const struct view *view_find(const char *name, const struct query *query, struct
         return &top_down_view;
     if (!name)
         return unsuitable_option(&summary_view, query) || query->inclusive ? &functions_view : &summary_view;
-    const char *names[ARRAY_SIZE(views)];
-    for (size_t i = 0; i < ARRAY_SIZE(views); i++)
-        names[i] = views[i]->name;
-    int chosen = choose("view", name, names, ARRAY_SIZE(names), error);
+    const struct view *all[VIEWS_MAX];
+    const char *names[VIEWS_MAX];
+    size_t count = list_views(all);
+    for (size_t i = 0; i < count; i++)
+        names[i] = all[i]->name;
+    int chosen = choose("view", name, names, count, error);
     if (chosen < 0)
         return nullptr;
-    if (pruning && !(views[chosen]->takes & IS_TREE)) {
+    if (pruning && !(all[chosen]->takes & IS_TREE)) {
         error_set(error, "%s applies to the views top-down, bottom-up and modules; try --top", pruning);
         return nullptr;
     }
-    const char *option = unsuitable_option(views[chosen], query);
+    const char *option = unsuitable_option(all[chosen], query);
     if (!option)
-        return views[chosen];
+        return all[chosen];
     error_set(error, "%s does not apply to the %s view, which %s", option, names[chosen],
-              views[chosen]->takes & TAKES_TRACKS ? "knows only which thread and module had the CPU"
+              analysis_of(all[chosen])            ? "has columns of its own"
+              : all[chosen]->takes & TAKES_TRACKS ? "knows only which thread and module had the CPU"
                                                   : "is of whole ranks' CPU time");
     return nullptr;
 }
 
 struct table *view_build(const struct view *view, struct scope *scope)
 {
+    const struct analysis_report *report = analysis_of(view);
+    if (report && !analysis_applies(report, scope)) {
+        error_set(
+            scope->error, "step %s has nothing for the %s view; add '%s' to its profile and run it again",
+            scope->step->name, view->name,
+            report->analysis == ANALYSIS_EVENTS ? "EVENT@PERIOD" : spec_analysis_name(report->analysis));
+        return nullptr;
+    }
     struct table *table = view->build(scope);
     if (table && scope->query.for_people && view != &summary_view) {
         struct quality quality = quality_of(scope);

@@ -8,6 +8,8 @@ enum view_takes {
     TAKES_TRACKS = 1, /* --thread, and --module for its own time: all that the timeline knows */
     TAKES_ALL = 2,
     IS_TREE = 4,
+    TAKES_THREADS = 8, /* --thread alone */
+    TAKES_CODE = 16,   /* --module and --function */
 };
 
 struct view {

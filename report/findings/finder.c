@@ -4,16 +4,11 @@
 #include <string.h>
 
 #include "common/util.h"
+#include "report/analysis.h"
 #include "report/order.h"
 
-enum needs { NEEDS_SAMPLES = 1, NEEDS_NO_GPU = 2 };
-
 /* Causes come before the symptoms that they explain. */
-static const struct {
-    const char *name;
-    finder *find;
-    unsigned needs;
-} finders[] = {
+static const struct finder_row finders[] = {
     {"memory", find_memory, 0},
     {"silence", find_silence, NEEDS_NO_GPU},
     {"shared_core", find_shared_core, NEEDS_SAMPLES},
@@ -84,6 +79,11 @@ static void rank_findings(struct summary *summary)
 
 int findings_collect(struct summary *summary)
 {
+    for (const struct analysis_report *const *report = analysis_reports; *report; report++)
+        for (const struct finder_row *row = (*report)->finders; row && row->name; row++)
+            if (analysis_applies(*report, summary->scope) &&
+                try_finder(summary, row->name, row->find, row->needs) < 0)
+                return -1;
     for (size_t i = 0; i < ARRAY_SIZE(finders); i++)
         if (try_finder(summary, finders[i].name, finders[i].find, finders[i].needs) < 0)
             return -1;

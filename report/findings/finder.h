@@ -10,6 +10,14 @@
  * of earlier rows are already in the summary. */
 typedef int finder(struct summary *summary, struct finding *finding);
 
+enum finder_needs { NEEDS_SAMPLES = 1, NEEDS_NO_GPU = 2 };
+
+struct finder_row {
+    const char *name;
+    finder *find;
+    unsigned needs;
+};
+
 finder find_imbalance, find_slow_node, find_stalled_rank, find_shared_core, find_serial, find_uneven_threads,
     find_openmp, find_mpi, find_io, find_kernel, find_idle_cores, find_crowded, find_blocked, find_memory,
     find_silence, find_unoptimised, find_no_debug_info;

@@ -15,7 +15,7 @@ setup_file() {
     "${cross[@]}" -shared -o alpha.so "$SOURCES/plugin.c"
     "${cross[@]}" -shared -o beta.so "$SOURCES/plugin.c" -DWORK=beta_work -DFRAME=96
     "${cross[@]}" -shared -o librankprof.so -I"$ARM/usr/include/aarch64-linux-gnu" -Wl,-z,defs,-z,now \
-        "$ROOT"/collector/*.c "$ROOT"/common/{activity,error,rankset,task}.c
+        -Wl,-soname,librankprof.so "$ROOT"/collector/*.c "$ROOT"/common/{activity,error,rankset,task}.c
     wait $!
 }
 

@@ -1,11 +1,13 @@
-# What the collector's tests share. RANKPROF_SOAK repeats each comparison that many times.
+# What the collector's tests share. RANKPROF_SOAK repeats each comparison that many times. RANKPROF_ANALYSES
+# lists profiles, between spaces, to try one by one in place of all analyses together.
 # shellcheck shell=bash disable=SC2034
 load ../helpers
 
 SOURCES=$ROOT/tests/collector/programs
 HAZARDS=$BUILD/tests/collector/hazards/hazards
 COLLECTOR=$PREFIX/lib/rankprof/librankprof.so
-RATES=(200 10000)
+read -ra ANALYSES <<<"${RANKPROF_ANALYSES-wallclock,mpi,io,memory,openmp}"
+RATES=(200 10000 "${ANALYSES[@]}")
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -21,9 +23,9 @@ outcome() {
 }
 
 # harmless STATUS COMMAND...: the command ends with that status, and does the same when it is profiled at
-# each of RATES. The profiles are left in rate-200/ and so on.
+# each of RATES, which is a rate or a profile. The profiles are left in rate-200/ and so on.
 harmless() {
-    local status=$1 rate round
+    local status=$1 rate round profile
     shift
     for ((round = 0; round < ${RANKPROF_SOAK-1}; round++)); do
         rm -rf rate-*
@@ -32,7 +34,8 @@ harmless() {
         grep -qx "status $status" plain
         # One at a time: on a crowded core, work in short bursts can miss every tick.
         for rate in "${RATES[@]}"; do
-            outcome "rate-$rate.out" "${LAUNCH[@]}" rankprof run --profile="rate=$rate,quiet" -o "rate-$rate" "$@"
+            [[ $rate == [0-9]* ]] && profile=rate=$rate || profile=$rate
+            outcome "rate-$rate.out" "${LAUNCH[@]}" rankprof run --profile="$profile,quiet" -o "rate-$rate" "$@"
             diff plain "rate-$rate.out"
         done
     done

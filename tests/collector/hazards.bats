@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Each case runs unprofiled, at the default rate and at the highest.
+# Each case runs unprofiled, at the default rate, at the highest, and with every analysis.
 # shellcheck disable=SC2034 # collector.bash reads RATES and LAUNCH
 load collector
 

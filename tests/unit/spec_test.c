@@ -126,9 +126,7 @@ static void mistakes_are_named(void **)
 static void what_is_not_measured_is_refused(void **)
 {
     static const char *const items[] = {
-        "wallclock",      "counters",       "counters=cache", "mpi",         "io",     "memory",
-        "openmp",         "system",         "delay=30s",      "duration=5m", "paused", "CPUTIME@f20",
-        "perf::CYCLES@9", "[cycles:u]@f20",
+        "counters", "counters=cache", "system", "CPUTIME@f20", "perf::CYCLES@9", "[cycles:u]@f20",
     };
     for (size_t i = 0; i < ARRAY_SIZE(items); i++) {
         char text[64], why[64];

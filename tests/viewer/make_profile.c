@@ -125,7 +125,12 @@ static struct profile_details measure(struct profile_rank *rank, struct profile_
                                        .activity = ACTIVITY_COMPUTE};
         bins[shape.bins + i] = (struct profile_bin){start, mpi, BIN_SHIFT, .activity = ACTIVITY_MPI};
     }
-    return (struct profile_details){shape.values + 1, 1, 2 * shape.bins, 0, values, &thread, bins, nullptr};
+    return (struct profile_details){.value_count = shape.values + 1,
+                                    .thread_count = 1,
+                                    .bin_count = 2 * shape.bins,
+                                    .values = values,
+                                    .threads = &thread,
+                                    .bins = bins};
 }
 
 int main(int argc, char **argv)

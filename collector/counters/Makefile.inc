@@ -1,0 +1,8 @@
+loadable_PROGRAMS += collector/counters/librankprof-counters.so
+collector_counters_librankprof_counters_so_SOURCES = $(PROBE_BASE) \
+	collector/counters/counters.c
+collector_counters_librankprof_counters_so_SHORTNAME = counters
+collector_counters_librankprof_counters_so_CFLAGS = $(COLLECTOR_CFLAGS)
+collector_counters_librankprof_counters_so_LDFLAGS = $(PROBE_LINK)
+collector_counters_librankprof_counters_so_LDADD = $(PROBE_LIBS)
+collector_counters_librankprof_counters_so_DEPENDENCIES = collector/librankprof.so

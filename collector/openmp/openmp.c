@@ -1,0 +1,3 @@
+#include "collector/probe.h"
+
+PROBE(openmp) = {};

@@ -1,0 +1,12 @@
+/* Carries what a raw file's forms describe into a rank's details. */
+#pragma once
+
+#include "common/raw.h"
+#include "database/builder.h"
+
+/* Appends a value for each amount, for which details->values must have room. `points` has the builder's row
+ * for each raw context that has amounts. */
+void fold_amounts(struct profile_details *details, const struct raw *raw, const uint32_t *points,
+                  struct builder *builder);
+
+void fold_entries(struct profile_details *details, const struct raw *raw, struct builder *builder);

@@ -1,0 +1,3 @@
+#include "report/analysis.h"
+
+const struct analysis_report memory_report = {.title = "Heap", .analysis = ANALYSIS_MEMORY};

@@ -1,0 +1,3 @@
+#include "report/analysis.h"
+
+const struct analysis_report openmp_report = {.title = "OpenMP", .analysis = ANALYSIS_OPENMP};

@@ -1,0 +1,3 @@
+#include "report/analysis.h"
+
+const struct analysis_report regions_report = {.title = "Regions"};

@@ -1,0 +1,2 @@
+report_libreport_a_SOURCES += \
+	report/analyses/wallclock/wallclock.c

@@ -1,0 +1,32 @@
+/* An analysis's part in the reports. It is one folder in analyses/ and one row in analysis.c. */
+#pragma once
+
+#include "common/analysis.h"
+#include "report/findings/finder.h"
+#include "report/view.h"
+
+struct analysis_report {
+    const char *title; /* of its line in the summary and its part of the viewer: at most 11 characters */
+    unsigned
+        analysis; /* that a step needs for any of this; 0 if it is enough that there is something to show */
+
+    /* Sets *text to one line of about 95 characters for the summary, or leaves it nullptr. */
+    int (*line)(const struct summary *summary, const char **text);
+
+    /* Ends in nullptr. report.txt and the viewer show those that have rows. */
+    const struct view *const *views;
+
+    /* Ends in {}. They run before the finders that have only samples to go by. */
+    const struct finder_row *finders;
+};
+
+/* Ends in nullptr. */
+extern const struct analysis_report *const analysis_reports[];
+
+extern const struct analysis_report wallclock_report, mpi_report, io_report, memory_report, openmp_report,
+    counters_report, events_report, regions_report;
+
+static inline bool analysis_applies(const struct analysis_report *report, const struct scope *scope)
+{
+    return !report->analysis || scope->analyses & report->analysis;
+}
