@@ -32,14 +32,20 @@ static void add_module(struct raw *raw, const json_t *given)
     APPEND(raw->modules, raw->module_count, module);
 }
 
-static void add_sample(struct raw *raw, const json_t *sample)
+static uint32_t add_frames(struct raw *raw, const json_t *given)
 {
-    uint32_t context = RAW_NO_PARENT, thread = field(sample, "thread");
+    uint32_t context = RAW_NO_PARENT;
     size_t i;
     const json_t *frame;
-    json_array_foreach (json_object_get(sample, "frames"), i, frame)
+    json_array_foreach (json_object_get(given, "frames"), i, frame)
         context = APPEND(raw->contexts, raw->context_count,
                          (struct raw_context){context, item(frame, 0), item(frame, 1)});
+    return context;
+}
+
+static void add_sample(struct raw *raw, const json_t *sample)
+{
+    uint32_t context = add_frames(raw, sample), thread = field(sample, "thread");
     APPEND(raw->values, raw->value_count, (struct raw_value){context, thread, field(sample, "time")});
     while (raw->thread_count <= thread)
         APPEND(raw->threads, raw->thread_count, (struct raw_thread){.cpu_count = 2});
@@ -52,6 +58,33 @@ static void add_track(struct raw *raw, const json_t *given)
     for (size_t i = 0; i < RAW_BINS; i++)
         track.cpu_time[i] = item(json_array_get(given, 4), i);
     APPEND(raw->tracks, raw->track_count, track);
+}
+
+static void add_form(struct raw *raw, const json_t *given)
+{
+    struct raw_form form = {};
+    snprintf(form.ledger, sizeof form.ledger, "%s", text(given, "ledger"));
+    size_t i;
+    const json_t *column;
+    json_array_foreach (json_object_get(given, "columns"), i, column) {
+        snprintf(form.columns[i].name, sizeof form.columns[i].name, "%s", json_string_value(column));
+        strcpy(form.columns[i].unit, "count");
+    }
+    APPEND(raw->forms, raw->form_count, form);
+}
+
+/* At a call path if it has frames, and otherwise an entry. */
+static void add_amounts(struct raw *raw, const json_t *given)
+{
+    struct raw_entry entry = {
+        field(given, "form"), field(given, "thread"), text(given, "name"), field(given, "number"), {}};
+    struct raw_amounts amounts = {entry.form, add_frames(raw, given), entry.thread, {}};
+    for (size_t i = 0; i < RAW_COLUMNS; i++)
+        entry.amounts[i] = amounts.amounts[i] = item(json_object_get(given, "amounts"), i);
+    if (amounts.context == RAW_NO_PARENT)
+        APPEND(raw->entries, raw->entry_count, entry);
+    else
+        APPEND(raw->amounts, raw->amounts_count, amounts);
 }
 
 static void write_one(const json_t *given)
@@ -77,6 +110,10 @@ static void write_one(const json_t *given)
         add_track(&raw, part);
     json_array_foreach (json_object_get(given, "busy"), i, part)
         APPEND(raw.busy, raw.busy_count, (struct raw_busy){item(part, 0), item(part, 1)});
+    json_array_foreach (json_object_get(given, "forms"), i, part)
+        add_form(&raw, part);
+    json_array_foreach (json_object_get(given, "amounts"), i, part)
+        add_amounts(&raw, part);
     raw.program = raw.modules ? raw.modules->path : "";
     raw_write(&raw, text(given, "file"));
     free(raw.modules);
@@ -85,6 +122,9 @@ static void write_one(const json_t *given)
     free(raw.threads);
     free(raw.tracks);
     free(raw.busy);
+    free(raw.forms);
+    free(raw.amounts);
+    free(raw.entries);
 }
 
 int main(void)

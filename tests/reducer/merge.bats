@@ -25,6 +25,43 @@ make_parts() {
     done
 }
 
+@test "ledgers and metrics reach the database whole, whatever each rank declared and in any order of merging" {
+    python <<'END'
+import random
+draw, expected = random.Random(11), set()
+ranks = random_ranks(7, os.environ["LEAVES"], 9, steps=("0",))
+forms = [{"ledger": "files", "columns": ["calls", ".private", "bytes"]}, {"ledger": "peers", "columns": ["calls"]},
+         {"ledger": "", "columns": ["reads", "writes"]}, {"ledger": "notes", "columns": []}]
+for each in ranks:
+    each["forms"], each["amounts"] = draw.sample(forms, draw.randint(0, 4)), []
+    for place, form in enumerate(each["forms"]):
+        for name in draw.sample(["", "a", "b/é c", "z" * 4000], 3 if form["ledger"] else 1):
+            amounts = [draw.choice([0, 1, 2**61]) for _ in form["columns"]]
+            number = draw.choice([0, 2**40]) if form["ledger"] else 0
+            where = {"name": name, "number": number} if form["ledger"] else {"frames": each["samples"][0].frames}
+            each["amounts"].append({"form": place, "amounts": amounts, **where})
+            expected |= {(each["rank"], form["ledger"], column, where.get("name"), number, amount)
+                         for column, amount in zip(form["columns"], amounts) if amount and column[0] != "."}
+parts = deal(ranks, 4)
+stage("merge", "profile.h5", *parts)
+stage("merge", "half.h5", *parts[:1:-1])
+stage("merge", "tree.h5", parts[1], "half.h5", parts[0])
+
+read = {name: tables.read("profile.h5", name) for name in "ranks entries values quantities subjects metrics".split()}
+found = set()
+for row in read["ranks"]:
+    entries = read["entries"][row.first_entry:][:row.entry_count]
+    assert entries == sorted(entries, key=lambda entry: (entry.quantity, entry.subject, entry.thread, entry.number))
+    found |= {(row.rank, read["quantities"][entry.quantity].ledger, read["quantities"][entry.quantity].name,
+               read["subjects"][entry.subject].name, entry.number, entry.amount) for entry in entries}
+    found |= {(row.rank, "", read["metrics"][value.metric].name, None, 0, value.amount)
+              for value in read["values"][row.first_value:][:row.value_count] if value.metric}
+assert len(expected) > 20 and found == expected, found ^ expected
+assert "b/é c" in {note.text for note in tables.read("profile.h5", "notes")}
+END
+    cmp profile.h5 tree.h5
+}
+
 @test "a rank that was folded while it ran counts once, as last seen" {
     python <<'END'
 late = random_ranks(5, os.environ["LEAVES"], 4)

@@ -91,6 +91,32 @@ static void add_track(struct image *image, const struct raw_track *track)
     memcpy(record->times[record->widenings % 2], track->cpu_time, sizeof track->cpu_time);
 }
 
+static uint32_t add_amounts(struct image *image, const struct raw_form *form, const uint64_t *amounts)
+{
+    size_t size = raw_form_width(form) * sizeof *amounts;
+    uint32_t link = add_record(image, size, 8);
+    memcpy(at(image, link), amounts, size);
+    return link;
+}
+
+static void add_ledgers(struct image *image, const struct raw *raw)
+{
+    for (size_t i = 0; i < raw->form_count; i++) {
+        image->header->forms[i] = add_record(image, sizeof *raw->forms, 8);
+        memcpy(at(image, image->header->forms[i]), &raw->forms[i], sizeof *raw->forms);
+    }
+    for (size_t i = 0; i < raw->entry_count; i++) {
+        const struct raw_entry *entry = &raw->entries[i];
+        struct raw_file_node *node = add_node(image, &image->header->entries, i + 1);
+        node->link = add_record(image, sizeof(struct raw_file_entry), 8);
+        *(struct raw_file_entry *)at(image, node->link) =
+            (struct raw_file_entry){entry->form, image->slots[entry->thread], entry->number};
+        add_amounts(image, &raw->forms[entry->form], entry->amounts);
+        size_t size = strlen(entry->name) + 1;
+        memcpy(at(image, add_record(image, size, 8)), entry->name, size);
+    }
+}
+
 static void add_paths(struct image *image, const struct raw *raw)
 {
     uint32_t **callees = NEW(uint32_t *, raw->context_count);
@@ -108,6 +134,12 @@ static void add_paths(struct image *image, const struct raw *raw)
         else
             ((struct raw_file_slot *)at(image, slot))->unsampled += value->cpu_time;
     }
+    for (const struct raw_amounts *given = raw->amounts; given < raw->amounts + raw->amounts_count; given++) {
+        uint64_t key =
+            RAW_PATH_KEY(RAW_OWNER_AMOUNTS, (uint64_t)given->form << 32 | image->slots[given->thread]);
+        struct raw_file_node *node = add_node(image, callees[given->context], key);
+        node->link = add_amounts(image, &raw->forms[given->form], given->amounts);
+    }
     free(callees);
 }
 
@@ -118,6 +150,7 @@ static void add_header(struct image *image, const struct raw *raw)
         .magic = RAW_MAGIC,
         .rate = raw->rate,
         .troubles = raw->troubles,
+        .analyses = raw->analyses,
         .task = raw->task,
         .finished = raw->finished,
         .start = raw->start,
@@ -132,8 +165,9 @@ static void add_header(struct image *image, const struct raw *raw)
 
 void raw_write(const struct raw *raw, const char *path)
 {
-    size_t nodes = raw->context_count + raw->value_count + raw->track_count + raw->busy_count;
-    size_t records = 1 + raw->module_count + raw->thread_count;
+    size_t nodes =
+        raw->context_count + raw->value_count + raw->track_count + raw->busy_count + 4 * raw->amounts_count;
+    size_t records = 1 + raw->module_count + raw->thread_count + raw->form_count + raw->entry_count;
     struct image image = {
         .bytes =
             NEW(char, nodes * sizeof(struct raw_file_node) +
@@ -145,6 +179,7 @@ void raw_write(const struct raw *raw, const char *path)
     add_modules(&image, raw);
     add_threads(&image, raw);
     add_paths(&image, raw);
+    add_ledgers(&image, raw);
     for (size_t i = 0; i < raw->track_count; i++)
         add_track(&image, &raw->tracks[i]);
     for (size_t i = 0; i < raw->busy_count; i++)
