@@ -15,6 +15,11 @@ bench:
 bench-collector: all bench/workload bench/floor.so
 	python3 $(srcdir)/bench/collector.py . $(ONLY)
 
+BENCH_PARTS += bench-analyses
+.PHONY: bench-analyses
+bench-analyses: install
+	OMPI_CC="$(CC)" python3 $(srcdir)/bench/analyses.py . $(bindir) $(ONLY)
+
 EXTRA_PROGRAMS += bench/multiply
 bench_multiply_SOURCES = bench/multiply.c tests/reducer/raw_writer.c
 bench_multiply_LDADD = database/libdatabase.a common/libcommon.a

@@ -1,6 +1,6 @@
 """Measures what the collector costs, beside the floor and the peers that are installed.
 
-usage: collector.py BUILD [sample] [start] [memory] [lammps] [cold]
+usage: collector.py BUILD [sample] [summary] [start] [memory] [lammps] [cold]
 
 Tools take turns within each round. A figure is the median of the rounds, except the slowdown of LAMMPS."""
 import contextlib
@@ -16,6 +16,8 @@ import time
 from pathlib import Path
 from typing import Callable
 
+from figures import Figures, added, show
+
 BUILD = Path(sys.argv[1]).resolve()
 WORKLOAD = str(BUILD / "bench/workload")
 LAMMPS = ["lmp", "-in", str(Path(__file__).resolve().with_name("lennard-jones.lammps")), "-log", "none"]
@@ -23,8 +25,6 @@ GPERFTOOLS = ctypes.util.find_library("profiler")
 
 # Or a lone LAMMPS starts a daemon, which some tools measure too.
 os.environ["OMPI_MCA_ess_singleton_isolated"] = "1"
-
-Figures = dict[str, float]
 
 
 def installed(*tools: str) -> list[str]:
@@ -70,17 +70,6 @@ def first_number(output: str, _: float) -> float:
     return float(output.split()[0])
 
 
-def added(figures: Figures, scale: float = 1) -> Figures:
-    return {tool: (value - figures["none"]) * scale for tool, value in figures.items() if tool != "none"}
-
-
-def show(title: str, unit: str, figures: Figures, reference: str) -> None:
-    print(title)
-    for tool, value in figures.items():
-        ratio = f"{value / figures[reference]:8.2f} x {reference}" if figures.get(reference) else ""
-        print(f"  {tool:12}{value:10.3f} {unit:3}{ratio}", flush=True)
-
-
 def interruptions(title: str, shape: str, depth: int) -> None:
     command = [WORKLOAD, shape, str(depth), "1"]
     slow = measure(installed("bare", "floor", "rankprof", "gperftools"), 7, 200, command, first_number)
@@ -91,6 +80,19 @@ def interruptions(title: str, shape: str, depth: int) -> None:
 
 def sample() -> None:
     interruptions("30 frames", "deep", 30)
+
+
+def summary() -> None:
+    """Far too little to see in a run's time, so it is the interruptions that samples make, summed."""
+    seconds, rate = 5, 10
+
+    def lost_share(output: str, _: float) -> float:
+        _, mean, count = map(float, output.split())
+        return mean * count / (seconds * 1e6) * 100
+
+    command = [WORKLOAD, "deep", "30", str(seconds)]
+    figures = measure(installed("floor", "rankprof", "gperftools"), 3, rate, command, lost_share)
+    show("Time lost at the rate of `summary`, the kernel's tick included", "%", figures, "floor")
 
 
 def start() -> None:
@@ -151,6 +153,6 @@ def cold() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sample, start, memory, lammps, cold)}
+    parts = {part.__name__: part for part in (sample, summary, start, memory, lammps, cold)}
     for name in sys.argv[2:] or parts:
         parts[name]()
