@@ -138,7 +138,9 @@ struct sources {
 
 static void depend_on(struct trail *trail, struct window *window, uintptr_t place)
 {
-    trail->is_whole = trail->is_whole && place >= trail->anchor && trail->length < ARRAY_SIZE(trail->words);
+    trail->is_whole = trail->is_whole && place > SYS_PAGE && place >= trail->anchor &&
+                      trail->length < ARRAY_SIZE(trail->words) &&
+                      (read_word(window, place) || is_readable(place));
     if (trail->is_whole)
         trail->words[trail->length++] =
             (struct trail_word){(const uintptr_t *)place, read_word(window, place)};

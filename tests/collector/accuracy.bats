@@ -34,6 +34,7 @@ at_both_rates() {
 }
 
 @test "the time of short bursts that ticks miss does not go to the code after them" {
+    RATES=(200 10000)
     compile gcc naps naps.c
     for rate in "${RATES[@]}"; do
         rankprof run --profile="rate=$rate,quiet" -o "rate-$rate" ./naps

@@ -263,7 +263,7 @@ load collector
 }
 
 @test "loading: valgrind finds no error of ours" {
-    RATES=(10000)
+    RATES=(10000 "${ANALYSES[@]}")
     harmless 0 valgrind -q --error-exitcode=9 "$HAZARDS" plain_work 50
 }
 

@@ -20,7 +20,7 @@ names() { awk '{ sub(/@.*/, "", $NF); print $NF }' | LC_ALL=C sort -u | xargs; }
 @test "it imports only names that a program may not use for something else" {
     nm -D --undefined-only "$COLLECTOR" | names | tr ' ' '\n' >imported
     grep -x dlsym imported
-    run -1 grep -Ev '^(_.*|(str|stp|mem|pthread_|dl|program_invocation_).*|getenv|snprintf|malloc|free)$' imported
+    run -1 grep -Ev '^(_.*|(str|stp|mem|pthread_|dl|program_invocation_|rankprof_).*|getenv|snprintf|malloc|free)$' imported
 }
 
 @test "the signal handler reaches no allocator, lock or stdio: nothing outside its own files but libunwind" {

@@ -115,7 +115,7 @@ END
 
 @test "a damaged raw file costs that file only, with a message and a note" {
     make_parts 1
-    truncate -s 700 n0.spool/0.2.raw
+    truncate -s -64 n0.spool/0.2.raw
     : >n0.spool/1.5.raw
     echo "not ours" >n0.spool/facts
     run -0 "$STAGE" fold n0.spool n0 n0.part
