@@ -216,10 +216,12 @@ static void visit_entry(struct parser *parser, const struct raw_file_node *node,
     entry.form = head.form;
     entry.number = head.number;
     entry.thread = head.slot ? find_index(parser, parser->slot_index, raw->thread_count, head.slot) : 0;
-    if (require(parser, memchr(parser->bytes + name, '\0', MIN(parser->size - name, RAW_PATH_SIZE)),
-                "an entry's name has no end") &&
-        require(parser, (entry.name = strdup(parser->bytes + name)), "out of memory"))
-        raw->entries[raw->entry_count++] = entry;
+    if (!require(parser, memchr(parser->bytes + name, '\0', MIN(parser->size - name, RAW_PATH_SIZE)),
+                 "an entry's name has no end"))
+        return;
+    entry.name = strdup(parser->bytes + name);
+    raw->entries[raw->entry_count++] = entry;
+    require(parser, entry.name, "out of memory");
 }
 
 static void visit_path(struct parser *parser, const struct raw_file_node *node, uint32_t parent)

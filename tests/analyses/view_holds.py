@@ -21,11 +21,13 @@ def matches(value, wanted):
 
 def main(*expressions):
     lines = sys.stdin.readlines()
-    rows = [SimpleNamespace(**{name: cell(text) for name, text in row.items()}) for row in csv.DictReader(lines)]
+    rows = [SimpleNamespace(**{name: cell(text) for name, text in row.items()})
+            for row in csv.DictReader(lines)]
     evidence = "".join(lines[:60])
 
     def those(**wanted):
-        return [row for row in rows if all(matches(getattr(row, name), value) for name, value in wanted.items())]
+        return [row for row in rows
+                if all(matches(getattr(row, name), value) for name, value in wanted.items())]
 
     def row(**wanted):
         found = those(**wanted)
