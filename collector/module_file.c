@@ -125,8 +125,9 @@ static void find_path(char *path, const struct link_map *entry, uintptr_t start,
     char *end = append_hexadecimal(link + sizeof folder - 1, start);
     *end++ = '-';
     *append_hexadecimal(end, first_end) = '\0';
-    if (!read_link(path, link) && !path[0])
-        read_link(path, "/proc/self/exe");
+    /* /proc/self is the first thread's, and is empty once that has exited. */
+    if (!read_link(path, link) && !path[0] && !read_link(path, "/proc/self/exe"))
+        read_link(path, "/proc/thread-self/exe");
 }
 
 /* Every process of the rank that loads the same file finds the same record. */
