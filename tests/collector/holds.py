@@ -19,7 +19,7 @@ def near(seconds, expected):
 
 
 def about_profile(results):
-    functions = view(results, "functions")
+    functions = view(results, "functions", "--metric", "cpu_time")
     total = sum(float(row["exclusive"]) for row in functions)
 
     def summed(column, key, prefix):
