@@ -1,8 +1,19 @@
 loadable_PROGRAMS += collector/wallclock/librankprof-wallclock.so
 collector_wallclock_librankprof_wallclock_so_SOURCES = $(PROBE_BASE) \
-	collector/wallclock/wallclock.c
+	collector/wallclock/account.c collector/wallclock/account.h \
+	collector/wallclock/forms.h \
+	collector/wallclock/lives.c collector/wallclock/lives.h \
+	collector/wallclock/wallclock.c \
+	collector/wallclock/wrap.h \
+	collector/wallclock/wrap_calls.c \
+	collector/wallclock/wrap_processes.c \
+	collector/wallclock/wrap_locks.c \
+	collector/wallclock/wrap_stdio.c
 collector_wallclock_librankprof_wallclock_so_SHORTNAME = wallclock
 collector_wallclock_librankprof_wallclock_so_CFLAGS = $(COLLECTOR_CFLAGS)
-collector_wallclock_librankprof_wallclock_so_LDFLAGS = $(PROBE_LINK)
+# PROBE_LINK with a version script of its own, as the linker takes only one that has no names.
+collector_wallclock_librankprof_wallclock_so_LDFLAGS = $(AM_LDFLAGS) -shared -pthread -Wl,-rpath,'$$ORIGIN' \
+	-Wl,-z,defs,-z,nodelete,-z,noexecstack -Wl,--version-script=$(srcdir)/collector/wallclock/versions.map
 collector_wallclock_librankprof_wallclock_so_LDADD = $(PROBE_LIBS)
 collector_wallclock_librankprof_wallclock_so_DEPENDENCIES = collector/librankprof.so
+EXTRA_DIST += collector/wallclock/versions.map
