@@ -1,6 +1,7 @@
 #include "reducer/fold_ledgers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "database/memory.h"
 #include "reducer/values.h"
@@ -11,13 +12,34 @@ struct rows {
     uint32_t of[RAW_FORMS][RAW_COLUMNS];
 };
 
+static bool is_public(const struct raw_column *column)
+{
+    return *column->name && *column->name != '.';
+}
+
+bool has_public_amount(const struct raw *raw, const struct raw_amounts *amounts)
+{
+    for (size_t i = 0; i < RAW_COLUMNS; i++)
+        if (amounts->amounts[i] && is_public(&raw->forms[amounts->form].columns[i]))
+            return true;
+    return false;
+}
+
+uint32_t form_in(const struct raw *raw, const struct raw_form *form)
+{
+    for (uint32_t i = 0; i < raw->form_count; i++)
+        if (memcmp(&raw->forms[i], form, sizeof *form) == 0)
+            return i;
+    return PROFILE_NONE;
+}
+
 static void add_rows(struct rows *rows, const struct raw *raw, bool of_ledgers, struct builder *builder)
 {
     for (size_t form = 0; form < raw->form_count; form++) {
         const char *ledger = raw->forms[form].ledger;
         for (size_t i = 0; i < RAW_COLUMNS; i++) {
             const struct raw_column *column = &raw->forms[form].columns[i];
-            if (!*column->name || *column->name == '.' || of_ledgers != (*ledger != '\0'))
+            if (!is_public(column) || of_ledgers != (*ledger != '\0'))
                 rows->of[form][i] = PROFILE_NONE;
             else if (of_ledgers)
                 rows->of[form][i] =
