@@ -7,8 +7,10 @@ reducer_libreducer_a_SOURCES = \
 	reducer/elf_file.c reducer/elf_file.h \
 	reducer/finder.c reducer/finder.h \
 	reducer/fold.c \
+	reducer/fold_idle.c reducer/fold_idle.h \
 	reducer/fold_ledgers.c reducer/fold_ledgers.h \
 	reducer/fold_rank.c reducer/fold_rank.h \
+	reducer/fold_wallclock.c reducer/fold_wallclock.h \
 	reducer/inputs.c reducer/inputs.h \
 	reducer/listener.c reducer/listener.h \
 	reducer/lookup.c reducer/lookup.h \
@@ -26,6 +28,7 @@ reducer_libreducer_a_SOURCES = \
 	reducer/translate.c reducer/translate.h \
 	reducer/unpack.c reducer/unpack.h \
 	reducer/unwind_tables.c \
-	reducer/values.c reducer/values.h
+	reducer/values.c reducer/values.h \
+	reducer/witnesses.c reducer/witnesses.h
 reducer_libreducer_a_CPPFLAGS = $(AM_CPPFLAGS) $(ELFUTILS_CFLAGS)
 LINT_CPPFLAGS += $(ELFUTILS_CFLAGS)

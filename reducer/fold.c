@@ -7,6 +7,7 @@
 #include "database/background.h"
 #include "database/writer.h"
 #include "reducer/fold_rank.h"
+#include "reducer/fold_wallclock.h"
 #include "reducer/listener.h"
 #include "reducer/names.h"
 #include "reducer/roster.h"
@@ -33,6 +34,7 @@ struct fold {
     struct roster roster;
     struct builder builder;
     struct writer *writer;
+    struct witnesses witnesses;
     size_t skipped;
 };
 
@@ -58,11 +60,12 @@ static void leave_out(struct fold *fold, struct error *damage)
     fold->skipped++;
 }
 
-static int fold_file(struct fold *fold, const struct raw *raw, struct error *error)
+static int fold_file(struct fold *fold, struct raw *raw, struct error *error)
 {
     for (const struct raw_entry *entry = raw->entries; entry < raw->entries + raw->entry_count; entry++)
         if (strcmp(raw->forms[entry->form].ledger, RAW_NOTES) == 0)
             roster_add_note(&fold->roster, fold->host, entry->name);
+    fold_waits(raw, &fold->witnesses);
     struct folded_rank folded;
     fold_rank(&folded, raw, &fold->builder);
     folded.rank.node = fold->node;
@@ -140,6 +143,8 @@ int reducer_fold(int spool_fd, const char *host, const char *output, const struc
     struct fold fold = {.options = options, .host = host, .writer = writer_begin(output, error)};
     if (!fold.writer)
         return -1;
+    fold.witnesses =
+        (struct witnesses){spool_fd, options->facts ? &options->facts->job : nullptr, .count = 0};
     builder_add_cpu_time(&fold.builder);
     roster_add_facts(&fold.roster, options->facts);
     fold.node = roster_add_node(&fold.roster, (struct profile_node){.name = host});
@@ -153,5 +158,6 @@ int reducer_fold(int spool_fd, const char *host, const char *output, const struc
         *outcome = (struct reducer_outcome){fold.builder.profile.rank_count, fold.skipped};
     builder_free(&fold.builder);
     roster_free(&fold.roster);
+    witnesses_free(&fold.witnesses);
     return status;
 }
