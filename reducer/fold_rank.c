@@ -7,6 +7,7 @@
 #include "database/memory.h"
 #include "reducer/build_id.h"
 #include "reducer/fold_ledgers.h"
+#include "reducer/fold_wallclock.h"
 #include "reducer/values.h"
 
 #define CPU_LIMIT (RAW_CPU_WORDS * 64)
@@ -53,7 +54,7 @@ static void mark_needed(struct context_in_use *uses, const struct raw *raw)
     for (size_t i = 0; i < raw->value_count; i++)
         uses[raw->values[i].context].needed |= raw->values[i].cpu_time != 0;
     for (size_t i = 0; i < raw->amounts_count; i++)
-        uses[raw->amounts[i].context].needed = true;
+        uses[raw->amounts[i].context].needed |= has_public_amount(raw, &raw->amounts[i]);
     for (size_t i = raw->context_count; i-- > 0;)
         if (uses[i].needed && raw->contexts[i].parent != RAW_NO_PARENT)
             uses[raw->contexts[i].parent].needed = true;
@@ -110,6 +111,7 @@ static void fold_values(struct folded_rank *folded, const struct raw *raw, struc
             folded->rank.truncated_time += value->cpu_time;
     }
     fold_amounts(details, raw, points, builder);
+    fold_wall_time(details, raw, builder);
     details->value_count = values_sort(details->values, details->value_count);
     free(uses);
     free(points);
