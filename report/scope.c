@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/analysis.h"
 #include "common/nearest.h"
 #include "common/rankset.h"
 #include "report/choice.h"
@@ -189,7 +190,11 @@ static int add_up(struct scope *scope)
 
 static int check_threads(struct scope *scope)
 {
-    if (scope->query.threads && scope->total == 0)
+    /* A thread that only sleeps has wall time alone. */
+    const struct scope *shown = scope->query.threads && scope->total == 0 ? scope_by_default(scope) : scope;
+    if (!shown)
+        return -1;
+    if (scope->query.threads && shown->total == 0)
         return error_set(scope->error, "nothing was measured in thread %s; --view threads lists them",
                          scope->query.threads);
     return 0;
@@ -230,6 +235,13 @@ struct scope *scope_in_metric(struct scope *scope, uint32_t metric)
     other->function_tallies = other->context_tallies = nullptr;
     set_metric(other, metric);
     return scope->of_metric[metric] = add_up(other) < 0 ? nullptr : other;
+}
+
+struct scope *scope_by_default(struct scope *scope)
+{
+    uint32_t metric = metric_named(scope->profile, "wall_time");
+    bool has_wall_time = scope->analyses & ANALYSIS_WALLCLOCK && metric != PROFILE_NONE;
+    return has_wall_time && !scope->query.metric ? scope_in_metric(scope, metric) : scope;
 }
 
 void scope_close(struct scope *scope)

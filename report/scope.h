@@ -57,6 +57,10 @@ uint32_t metric_named(const struct profile *profile, const char *name);
 /* The same selection in another metric, which the scope owns. nullptr on failure. */
 struct scope *scope_in_metric(struct scope *scope, uint32_t metric);
 
+/* For a view that takes any metric: the scope in wall_time if it has that and no metric was typed, and
+ * otherwise itself. nullptr on failure. */
+struct scope *scope_by_default(struct scope *scope);
+
 /* The step with the most CPU time, or PROFILE_NONE when nothing was measured. */
 uint32_t main_step(const struct profile *profile);
 
