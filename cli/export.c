@@ -86,10 +86,11 @@ static int run(int argc, char **argv)
     if (opened_open_one(&opened, request.what, request.redacted, &error) < 0)
         return cli_fail(&error);
     struct scope *scope = scope_open(opened.profile, &request.query, &error);
+    struct scope *shown = scope ? scope_by_default(scope) : nullptr;
     progress_end();
-    int status = !scope           ? -1
-                 : request.output ? write_file(&request, scope)
-                                  : request.exporter->write(scope, stdout);
+    int status = !shown           ? -1
+                 : request.output ? write_file(&request, shown)
+                                  : request.exporter->write(shown, stdout);
     scope_close(scope);
     opened_close(&opened);
     return status < 0 ? cli_fail(&error) : EXIT_SUCCESS;
@@ -107,7 +108,7 @@ const struct command export_command = {
             "Options:\n"
             "  -o, --output=FILE    by default standard output\n"
             "  -s, --step=NAME      by default the one with the most CPU time\n"
-            "  -m, --metric=NAME    by default cpu_time\n"
+            "  -m, --metric=NAME    by default wall_time if it was measured, and else cpu_time\n"
             "  -r, --rank=SET       such as 3, 0-3,7 or 0-1023/64\n"
             "  --node=LIST          names, globs or ranges such as 'n[01-04]'\n"
             "  --thread=SET         numbered within each rank, from 0\n"

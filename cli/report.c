@@ -203,7 +203,7 @@ const struct command report_command = {
             "  cores      for how long how many cores were busy\n\n"
             "What to look at:\n"
             "  -s, --step=NAME      by default the one with the most CPU time\n"
-            "  -m, --metric=NAME    by default cpu_time\n"
+            "  -m, --metric=NAME    by default wall_time if it was measured, and else cpu_time\n"
             "  -r, --rank=SET       such as 3, 0-3,7 or 0-1023/64\n"
             "  --node=LIST          names, globs or ranges such as 'n[01-04]'\n"
             "  --thread=SET         numbered within each rank, from 0\n"

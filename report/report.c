@@ -84,7 +84,10 @@ int report_write_text(struct report *report, FILE *out, struct error *error)
     for (size_t i = 0; report->summary && i < ARRAY_SIZE(views); i++) {
         if (!belongs_in_file(views[i], report->summary))
             continue;
-        const struct table *table = views[i]->build(report->scope);
+        bool is_of_code =
+            views[i] == &functions_view || views[i] == &top_down_view || views[i] == &source_view;
+        struct scope *scope = is_of_code ? scope_by_default(report->scope) : report->scope;
+        const struct table *table = scope ? views[i]->build(scope) : nullptr;
         if (!table)
             return error_set(error, "%s", report->error.text);
         fputs("\n\n", out);

@@ -96,7 +96,8 @@ struct table *view_build(const struct view *view, struct scope *scope)
             report->analysis == ANALYSIS_EVENTS ? "EVENT@PERIOD" : spec_analysis_name(report->analysis));
         return nullptr;
     }
-    struct table *table = view->build(scope);
+    struct scope *shown = view->takes & TAKES_ALL ? scope_by_default(scope) : scope;
+    struct table *table = shown ? view->build(shown) : nullptr;
     if (table && scope->query.for_people && view != &summary_view) {
         struct quality quality = quality_of(scope);
         table_note(table, "Quality: %s.", quality_line(scope->pool, &quality));
