@@ -208,6 +208,7 @@ void process_begin(void)
 __attribute__((constructor)) static void on_load(void)
 {
     int saved_errno = errno;
+    own_work++;
     next_find_all(nullptr);
     /* Before libunwind: where address space is short, samples matter more than their callers. */
     struct thread *thread = first_thread_if_chosen();
@@ -222,6 +223,7 @@ __attribute__((constructor)) static void on_load(void)
             arena_report(RAW_TROUBLE_NO_UNWINDER);
     }
     start_sampling(thread);
+    own_work--;
     errno = saved_errno;
 }
 

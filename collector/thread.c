@@ -22,6 +22,8 @@
 #define LIMITED_SIGNAL_STACK_SIZE (128 << 10)
 #define LIMITED_SHARE 32
 
+THREAD_LOCAL unsigned own_work;
+
 static size_t signal_stack_size;
 static int64_t mappings_left;
 
@@ -98,7 +100,9 @@ void thread_begin(struct thread *thread, struct raw_file_slot *slot)
     signal_stack_install(thread);
     signals_unblock(thread);
     timers_start(thread);
+    own_work++;
     TELL_PROBES(begin_thread, thread);
+    own_work--;
     /* A first thread's perf event waits for a tick, which spares short processes its cost. */
     if (thread->tid != process.pid)
         timers_update(thread);

@@ -64,6 +64,9 @@ struct thread {
 /* nullptr in a thread that is not sampled. */
 extern THREAD_LOCAL struct thread *this_thread SHARED(this_thread);
 
+/* Raise it around our own calls of libc and the loader: what they allocate is not the program's. */
+extern THREAD_LOCAL unsigned own_work SHARED(own_work);
+
 static inline bool process_is_measured(void)
 {
     return process.pid && process.pid == SYS(getpid);
