@@ -46,6 +46,11 @@ static struct raw_file_slot *claim_free(uint64_t owner)
     return nullptr;
 }
 
+bool slots_owner_is_gone(uint64_t owner)
+{
+    return NAMESPACE_OF(owner) == NAMESPACE_OF(first_thread) && SYS(kill, PID_OF(owner), 0) == -ESRCH;
+}
+
 /* A killed process keeps its slots. */
 static struct raw_file_slot *claim_orphan(uint64_t owner)
 {
@@ -54,7 +59,7 @@ static struct raw_file_slot *claim_orphan(uint64_t owner)
         uint64_t holder = LOAD(&slot->owner), pid = PID_OF(holder);
         if (holder && (NAMESPACE_OF(holder) != NAMESPACE_OF(owner) || pid == alive || pid == PID_OF(owner)))
             continue;
-        if (pid && SYS(kill, pid, 0) != -ESRCH)
+        if (pid && !slots_owner_is_gone(holder))
             alive = pid;
         else if (REPLACE(&slot->owner, &holder, owner))
             return slot;
