@@ -6,6 +6,7 @@ common_libcommon_a_SOURCES = \
 	common/facts.c common/facts.h \
 	common/files.c common/files.h \
 	common/hash.h \
+	common/heap_format.h \
 	common/process.c common/process.h \
 	common/figures.h \
 	common/nearest.c common/nearest.h \

@@ -8,6 +8,7 @@ reducer_libreducer_a_SOURCES = \
 	reducer/finder.c reducer/finder.h \
 	reducer/fold.c \
 	reducer/fold_idle.c reducer/fold_idle.h \
+	reducer/fold_heap.c reducer/fold_heap.h \
 	reducer/fold_ledgers.c reducer/fold_ledgers.h \
 	reducer/fold_rank.c reducer/fold_rank.h \
 	reducer/fold_wallclock.c reducer/fold_wallclock.h \

@@ -6,6 +6,7 @@
 #include "common/files.h"
 #include "database/background.h"
 #include "database/writer.h"
+#include "reducer/fold_heap.h"
 #include "reducer/fold_rank.h"
 #include "reducer/fold_wallclock.h"
 #include "reducer/listener.h"
@@ -87,6 +88,8 @@ static void *read_batch(void *argument)
             continue;
         struct read_file *file = &batch->files[batch->count++];
         file->raw = raw_read(batch->spool_fd, name, &file->damage);
+        if (file->raw)
+            fold_heap(file->raw);
         records += file->raw ? file->raw->context_count + file->raw->value_count : 0;
     }
     return nullptr;
