@@ -258,24 +258,43 @@ static bool is_collector(const char *entry, size_t length)
     return strncmp(slash ? slash + 1 : entry, COLLECTOR_NAME, strlen(COLLECTOR_NAME)) == 0;
 }
 
+/* How much of `libraries` goes before the user's own: an allocator there would hide its calls from a memory
+ * probe behind it. */
+static size_t leading_length(const char *libraries)
+{
+    static const char memory_probe[] = COLLECTOR_NAME "-memory";
+    size_t length = strcspn(libraries, ":");
+    const char *slash = memrchr(libraries, '/', length);
+    return strncmp(slash ? slash + 1 : libraries, memory_probe, strlen(memory_probe)) == 0 ? length : 0;
+}
+
+static char *append_entries(const char *value, char *end, const char *entries, size_t length)
+{
+    if (length && end > value)
+        *end++ = ':';
+    return mempcpy(end, entries, length);
+}
+
 char *task_preload(const char *old, const char *collector)
 {
     old = old ? old : "";
-    char *value = malloc(strlen(old) + (collector ? strlen(collector) : 0) + 2);
+    collector = collector ? collector : "";
+    char *value = malloc(strlen(old) + strlen(collector) + 3);
     if (!value)
         return nullptr;
-    char *end = value;
+    size_t leading = leading_length(collector);
+    char *users = mempcpy(value, collector, leading), *end = users;
     for (const char *entry = old; *entry;) {
         /* Each entry keeps the separator before it, so that the user's part stays as it was typed. */
         size_t gap = strspn(entry, ": "), length = strcspn(entry + gap, ": ");
         if (!is_collector(entry + gap, length))
-            end = end == value ? mempcpy(end, entry + gap, length) : mempcpy(end, entry, gap + length);
+            end = end == users ? append_entries(value, end, entry + gap, length)
+                               : mempcpy(end, entry, gap + length);
         entry += gap + length;
     }
-    /* Last, since a sanitizer's runtime insists on being first. */
-    if (collector && end > value)
-        *end++ = ':';
-    stpcpy(end, collector ? collector : "");
+    /* The rest is last, so that the user's tools see the program's calls as it made them. */
+    const char *rest = collector + leading + (collector[leading] == ':');
+    *append_entries(value, end, rest, strlen(rest)) = '\0';
     return value;
 }
 
