@@ -1,0 +1,15 @@
+/* An allocator to link into an executable. */
+#include <stddef.h>
+
+void *__libc_malloc(size_t size);
+void __libc_free(void *block);
+
+void *malloc(size_t size)
+{
+    return __libc_malloc(size);
+}
+
+void free(void *block)
+{
+    __libc_free(block);
+}
