@@ -12,6 +12,7 @@
 static const char *const names[] = {HEAP_FUNCTIONS(NAME)};
 
 void *binding_functions[HEAP_FUNCTION_COUNT];
+bool binding_bypasses_operators;
 
 extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 extern char __sanitizer_get_allocated_size[] __attribute__((weak, visibility("default")));
@@ -99,16 +100,21 @@ static bool protect_symbols(int extra)
     return SYS(mprotect, &__ehdr_start, segment->p_memsz, usual | extra) == 0;
 }
 
+static void *module_of(enum heap_function function)
+{
+    Dl_info place = {};
+    dladdr(LOAD(&binding_functions[function]), &place);
+    return place.dli_fbase;
+}
+
 /* A C program, such as Python, can load C++ libraries that each have an operator new of their own. Ours would
  * take the place of them all, but the loader passes over a local symbol. */
-void binding_complete(void)
+static void withdraw_unbound(void)
 {
     const Elf64_Sym *unwanted[HEAP_FUNCTION_COUNT];
     size_t count = 0;
     for (enum heap_function function = 0; function < HEAP_FUNCTION_COUNT; function++) {
-        if (LOAD(&binding_functions[function]) || find(function, false))
-            continue;
-        void *bound = look_up(RTLD_DEFAULT, function);
+        void *bound = LOAD(&binding_functions[function]) ? nullptr : look_up(RTLD_DEFAULT, function);
         count += bound && is_ours(bound, &unwanted[count]) && unwanted[count];
     }
     if (!count || !protect_symbols(PROT_WRITE))
@@ -116,4 +122,13 @@ void binding_complete(void)
     for (size_t i = 0; i < count; i++)
         ((Elf64_Sym *)unwanted[i])->st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC);
     protect_symbols(0);
+}
+
+void binding_complete(void)
+{
+    for (enum heap_function function = 0; function < HEAP_FUNCTION_COUNT; function++)
+        if (!LOAD(&binding_functions[function]))
+            find(function, false);
+    withdraw_unbound();
+    STORE(&binding_bypasses_operators, module_of(FUNCTION__Znwm) != module_of(FUNCTION_malloc));
 }

@@ -22,6 +22,7 @@ struct stripe {
 };
 
 static struct table {
+    bool is_claimed; /* a fork wipes this with the rest */
     struct stripe stripes[STRIPES];
     struct bucket buckets[];
 } *table;
@@ -53,6 +54,7 @@ static bool make_table(void)
     struct table *fresh = map(table_size(buckets)), *none = nullptr;
     if (!fresh)
         return false;
+    fresh->is_claimed = true;
     if (!REPLACE(&table, &none, fresh))
         SYS(munmap, fresh, table_size(buckets));
     STORE(&blocks.buckets, table->buckets);
@@ -116,7 +118,7 @@ static struct stripe *lock_bucket(uintptr_t address, struct bucket **bucket)
 bool blocks_add(struct block block, struct block *displaced)
 {
     *displaced = (struct block){};
-    if (!LOAD(&blocks.mask) && !make_table())
+    if (!blocks_begin())
         return false;
     struct bucket *bucket;
     struct stripe *stripe = lock_bucket(block.address, &bucket);
@@ -141,9 +143,22 @@ struct block blocks_take(const void *pointer)
     return found;
 }
 
-/* Linux before 4.14 does not wipe. */
-void blocks_forget_all(void)
+bool blocks_begin(void)
 {
-    if (blocks.mask)
+    return LOAD(&blocks.mask) || make_table();
+}
+
+bool blocks_are_orphaned(void)
+{
+    return LOAD(&blocks.mask) && !table->is_claimed;
+}
+
+void blocks_begin_in_child(void)
+{
+    if (!blocks.mask)
+        return;
+    /* Linux before 4.14 does not wipe. */
+    if (table->is_claimed)
         SYS(madvise, table, table_size(blocks.mask + 1), MADV_DONTNEED);
+    table->is_claimed = true;
 }

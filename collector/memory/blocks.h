@@ -41,5 +41,9 @@ static inline bool blocks_may_have(const void *pointer)
 bool blocks_add(struct block block, struct block *displaced);
 struct block blocks_take(const void *pointer);
 
-/* In the child of a fork. */
-void blocks_forget_all(void);
+/* Makes the table, unless a block has needed it already. */
+bool blocks_begin(void);
+void blocks_begin_in_child(void);
+
+/* In a child that has not begun: that of a raw clone, which the collector does not measure. */
+bool blocks_are_orphaned(void);

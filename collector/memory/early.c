@@ -13,6 +13,8 @@ static struct caller {
     uint32_t successor;
 } callers[CALLERS];
 
+THREAD_LOCAL const void *early_caller;
+
 static size_t count = 1;
 static bool lock, handed_over;
 
@@ -32,6 +34,7 @@ uint32_t early_add(const void *caller, struct weight weight)
 {
     if (!enter())
         return 0;
+    caller = early_caller ?: caller;
     size_t place = count - 1;
     while (place && callers[place].address != caller)
         place--;

@@ -5,6 +5,9 @@
 #include "collector/memory/sampler.h"
 #include "collector/thread.h"
 
+/* Of the operator new that this thread is in, which says more than malloc's own caller. */
+extern THREAD_LOCAL const void *early_caller __attribute__((visibility("hidden")));
+
 /* Returns an early holding, which is odd; or 0 if it is no longer early. */
 uint32_t early_add(const void *caller, struct weight weight);
 

@@ -41,3 +41,8 @@
 
 #define HEAP_FUNCTION_NUMBER(kind, symbol, ...) FUNCTION_##symbol,
 enum heap_function { HEAP_FUNCTIONS(HEAP_FUNCTION_NUMBER) HEAP_FUNCTION_COUNT };
+
+static inline bool is_operator(enum heap_function function)
+{
+    return function >= FUNCTION__Znwm;
+}

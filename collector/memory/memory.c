@@ -28,7 +28,7 @@ void memory_stand_aside(void)
 
 static bool enter(void)
 {
-    if (is_busy || LOAD(&memory_state) == MEMORY_ASIDE)
+    if (is_busy || LOAD(&memory_state) == MEMORY_ASIDE || blocks_are_orphaned())
         return false;
     is_busy = true;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -171,6 +171,7 @@ __attribute__((constructor)) static void on_load(void)
         open_books(thread);
     }
     if (thread && enter()) {
+        blocks_begin();
         early_hand_over(thread);
         STORE(&memory_state, MEMORY_COUNTING);
         leave();
@@ -186,7 +187,7 @@ static void begin_thread(struct thread *thread)
 {
     if (thread->tid != process.pid || !has_books)
         return;
-    blocks_forget_all();
+    blocks_begin_in_child();
     sampler_restart();
     open_books(thread);
 }

@@ -56,18 +56,22 @@ struct weight sampler_weigh(size_t size)
         sampler.random = draw();
         place_next_point(sampler.position - size);
     }
-    struct weight weight = {size, 1};
-    if (size < sampler.mean_gap) {
-        if (sampler.position <= sampler.next_point)
-            return (struct weight){};
-        weight.bytes = bytes_stood_for(size, sampler.mean_gap);
-        /* Rounded at random, which keeps the mean. */
-        weight.blocks = (weight.bytes + ((draw() >> 32) * size >> 32)) / size;
-    }
+    uint64_t mean_gap = sampler.mean_gap;
+    bool is_certain = size >= mean_gap;
+    if (!is_certain && sampler.position <= sampler.next_point)
+        return (struct weight){};
     if (LOAD(&samples) < DOUBLINGS * SAMPLES_PER_DOUBLING)
         ADD(&samples, 1);
-    place_next_point(sampler.position);
-    return weight;
+    /* A block that chance had no say in is left out of the count, which saves a draw. */
+    if (is_certain && mean_gap == FIRST_GAP << DOUBLINGS)
+        sampler.next_point += size;
+    else
+        place_next_point(sampler.position);
+    if (is_certain)
+        return (struct weight){size, 1};
+    uint64_t bytes = bytes_stood_for(size, mean_gap);
+    /* The count is rounded at random, which keeps its mean. */
+    return (struct weight){bytes, (bytes + ((draw() >> 32) * size >> 32)) / size};
 }
 
 void sampler_restart(void)

@@ -1,7 +1,8 @@
 /* A wrapper for each row of functions.h. Blocks are never changed or moved, so one may be allocated or freed
- * past us without harm. Wrappers can nest, as operator new calls malloc: the innermost counts the block, and
+ * past us without harm. Wrappers can nest, as reallocarray calls realloc: the innermost counts the block, and
  * the others know it by the sampler's having moved. That needs no flag for an exception to leave set. */
 #include "collector/memory/binding.h"
+#include "collector/memory/early.h"
 #include "collector/memory/memory.h"
 #include "collector/memory/sampler.h"
 
@@ -22,7 +23,7 @@ static inline size_t saturated_product(size_t count, size_t size)
 
 #define BEGIN_COUNTING(type, symbol, parameters, arguments)                                                  \
     BEGIN(type, symbol, parameters)                                                                          \
-    if (memory_state == MEMORY_ASIDE)                                                                        \
+    if (memory_state == MEMORY_ASIDE || binding_is_bypassed(FUNCTION_##symbol))                              \
         TAIL_CALL next arguments;                                                                            \
     uint64_t before = sampler.position;
 
@@ -32,7 +33,13 @@ static inline size_t saturated_product(size_t count, size_t size)
 
 #define ALLOCATES(symbol, parameters, arguments, size)                                                       \
     BEGIN_COUNTING(void *, symbol, parameters, arguments)                                                    \
+    bool is_early_new =                                                                                      \
+        is_operator(FUNCTION_##symbol) && UNLIKELY(memory_state == MEMORY_EARLY) && !early_caller;           \
+    if (is_early_new)                                                                                        \
+        early_caller = __builtin_return_address(0);                                                          \
     void *block = next arguments;                                                                            \
+    if (is_early_new)                                                                                        \
+        early_caller = nullptr;                                                                              \
     COUNT(block, size);                                                                                      \
     return block;                                                                                            \
     }
@@ -58,7 +65,7 @@ static inline size_t saturated_product(size_t count, size_t size)
 
 #define FREES(symbol, parameters, arguments)                                                                 \
     BEGIN(void, symbol, parameters)                                                                          \
-    if (UNLIKELY(blocks_may_have(block)))                                                                    \
+    if (!binding_is_bypassed(FUNCTION_##symbol) && UNLIKELY(blocks_may_have(block)))                         \
         memory_freeing(block);                                                                               \
     TAIL_CALL next arguments;                                                                                \
     }

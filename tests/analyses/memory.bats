@@ -13,7 +13,7 @@ setup_file() {
         gcc -o heaps heaps.o -lm
         gcc -o heaps_jemalloc heaps.o -lm -l:libjemalloc.so.2
         gcc "${flags[@]}" -o heaps_own heaps.o "$PROGRAMS/own_allocator.c" -lm
-        gcc "${flags[@]}" -shared -fPIC -o library.so "$PROGRAMS/library.c"
+        gcc "${flags[@]}" -shared -fPIC -o loader.so "$PROGRAMS/loader.c"
         gcc "${flags[@]}" -o host "$PROGRAMS/host.c"
         gfortran -O1 -g -fno-inline -o arrays "$PROGRAMS/arrays.f90"
     } &
@@ -21,6 +21,8 @@ setup_file() {
     g++ -o operators operators.o
     g++ -o operators_jemalloc operators.o -l:libjemalloc.so.2
     g++ -shared -fPIC -o plugin.so "$PROGRAMS/plugin.cpp"
+    g++ "${flags[@]}" -shared -fPIC -o library.so "$PROGRAMS/library.cpp"
+    g++ "${flags[@]}" -o pool "$PROGRAMS/pool.cpp"
     wait $!
 }
 
@@ -115,6 +117,11 @@ with h5py.File("results/profile.h5", "r+") as file:
     operators_are_exact
 }
 
+@test "a pool behind operator new counts once, as what it took from malloc" {
+    profiled memory pool
+    view_shows memory "$(has main 5e6 5e6 5e6)"
+}
+
 @test "Fortran's allocate" {
     profiled memory arrays
     view_shows memory "$(has arrays::set_up 8e6 8e6 8e6)" "$(has arrays::step 4e7 4e6 0)" \
@@ -159,14 +166,13 @@ with h5py.File("results/profile.h5", "r+") as file:
     profiled memory,io,mpi,openmp,wallclock heaps nothing
     view_shows memory 'rows == []'
     LD_PRELOAD=$BATS_FILE_TMPDIR/library.so profiled memory heaps nothing
-    view_shows memory "$(has fill_tables 7e6 5e6 1e6)"
+    view_shows memory "$(has fill_tables 7e6 5e6 1e6)" 'row(function="fill_tables").module == "library.so"'
 }
 
 @test "a library that a C program loads keeps its own operator new" {
     cp "$BATS_FILE_TMPDIR/plugin.so" other.so
     [[ $(profiled memory host "$BATS_FILE_TMPDIR/plugin.so" ./other.so | xargs) == '1 1' ]]
-    run -0 profiled memory env EARLY_PLUGIN=./other.so sh -c \
-        "LD_PRELOAD=\$LD_PRELOAD:$BATS_FILE_TMPDIR/library.so exec heaps nothing"
+    run -0 profiled memory sh -c "LD_PRELOAD=\$LD_PRELOAD:$BATS_FILE_TMPDIR/loader.so exec heaps nothing"
     [[ $output == 1 ]]
 }
 

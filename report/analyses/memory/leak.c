@@ -30,12 +30,14 @@ static const char *say_leakers(const struct summary *summary, const struct holde
 {
     const struct holder *first = holder_with_most(holders, GROWING, nullptr);
     const struct holder *second = holder_with_most(holders, GROWING, first);
+    double whole = holders->totals[GROWING];
     const char *text =
-        pool_printf(summary->pool, "%s of it is from %s", say_bytes(first->amounts[GROWING]).text,
+        pool_printf(summary->pool, "%s of it is from %s", say_share(first->amounts[GROWING] / whole).text,
                     say_holder(summary, first, finding));
-    if (!second || second->amounts[GROWING] < 0.1 * holders->totals[GROWING])
+    if (!second || second->amounts[GROWING] < 0.1 * whole)
         return text;
-    return pool_printf(summary->pool, "%s, and %s from %s", text, say_bytes(second->amounts[GROWING]).text,
+    return pool_printf(summary->pool, "%s, and %s from %s", text,
+                       say_share(second->amounts[GROWING] / whole).text,
                        say_holder(summary, second, finding));
 }
 

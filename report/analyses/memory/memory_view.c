@@ -47,7 +47,8 @@ static uint32_t function_at(const struct profile *profile, uint32_t site)
 
 static struct rows join_lines(struct scope *scope, const struct holders *holders)
 {
-    struct rows rows = {.of_holder = POOL_NEW(scope->pool, uint32_t, holders->count)};
+    struct rows rows = {.list = POOL_NEW(scope->pool, struct row, holders->count),
+                        .of_holder = POOL_NEW(scope->pool, uint32_t, holders->count)};
     struct keys keys = {.pool = scope->pool};
     for (size_t i = 0; i < holders->count; i++) {
         const struct holder *holder = &holders->list[i];
@@ -58,7 +59,7 @@ static struct rows join_lines(struct scope *scope, const struct holders *holders
             continue;
         rows.of_holder[i] = keys_number(&keys, (struct key){.numbers = {function, own}});
         if (rows.of_holder[i] == rows.count)
-            *POOL_APPEND(scope->pool, rows.list, rows.count) = (struct row){.heaviest = holder};
+            rows.list[rows.count++].heaviest = holder;
         struct row *row = &rows.list[rows.of_holder[i]];
         if (weight_of(holder->amounts, holders) > weight_of(row->heaviest->amounts, holders))
             row->heaviest = holder;

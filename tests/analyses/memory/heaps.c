@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -181,7 +182,7 @@ static void after_exec(void)
     third(nullptr, 25 * MB);
 }
 
-/* The peak is of the parent's first and a child's second. */
+/* The peak is of the parent's first and a child's second. The child of a raw clone is not measured. */
 static void processes(void)
 {
     void *inherited = first(nullptr, 10 * MB);
@@ -197,6 +198,12 @@ static void processes(void)
         }
         wait(nullptr);
     }
+    if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0) {
+        free(inherited);
+        second(nullptr, 99 * MB);
+        _exit(0);
+    }
+    wait(nullptr);
     fourth(nullptr, 29 * MB);
 }
 
