@@ -64,6 +64,12 @@ class TwoMoms(HookTest):
 
 
 class Moms(TwoMoms):
+    def test_the_memory_probe_comes_before_the_users_allocator(self):
+        job = self.job({**ASKED, "profile": "memory"}, {"LD_PRELOAD": "libm.so.6"})
+        preload = self.begin(job)["LD_PRELOAD"]
+        self.end(job)
+        self.assertRegex(preload, r"^[^:]*/librankprof-memory[^:]*:libm\.so\.6:[^:]*/librankprof[^:]*$")
+
     def test_a_job_on_two_nodes(self):
         primary = self.job(ASKED, {"LD_PRELOAD": "libm.so.6", "MINE": "a,b\\c"}, Exit_status=-29)
         environment = self.begin(primary)
