@@ -72,6 +72,9 @@ static void *find(enum heap_function function, bool is_needed)
     sought |= 1U << function;
     own_work++;
     void *found = look_up(RTLD_NEXT, function);
+    /* A program that refers to these weakly has taken our wrappers for libc's. */
+    if (!found && is_needed && (function == FUNCTION_free_sized || function == FUNCTION_free_aligned_sized))
+        found = binding_next(FUNCTION_free);
     if (!found && is_needed)
         found = look_in_every_library(function);
     own_work--;
@@ -86,7 +89,7 @@ void *binding_find(enum heap_function function)
 {
     if (binding_is_sanitizers())
         memory_stand_aside();
-    return find(function, true) ?: refuse;
+    return find(function, true) ?: (void *)refuse;
 }
 
 /* The segment that holds our symbols is the first. */

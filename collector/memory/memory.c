@@ -12,6 +12,8 @@
 
 /* Freeing this much can end a peak of the resident size that no sample has seen. */
 #define LARGE_BLOCK (4 << 20)
+/* Of the stopwatch: a millisecond at most, at the 25 MHz of the slowest counters. */
+#define CLOCK_TICKS 25'000
 
 enum memory_state memory_state = MEMORY_EARLY;
 
@@ -41,6 +43,18 @@ static void leave(void)
     is_busy = false;
 }
 
+/* Reading the clock would be a good part of a sample's cost, and show as a call of the program's. */
+static uint64_t roughly_now(void)
+{
+    static THREAD_LOCAL uint64_t ticks, time;
+    uint64_t present = stopwatch_now();
+    if (!time || present - ticks > CLOCK_TICKS) {
+        ticks = present;
+        time = sys_time_of_day();
+    }
+    return time;
+}
+
 /* Also while the rank is paused, or the block would pass for never freed. */
 static void strike_off(struct block block)
 {
@@ -48,7 +62,7 @@ static void strike_off(struct block block)
         block.holding = early_remove(block.holding, block.bytes);
     if (!block.address || !block.holding)
         return;
-    uint64_t now = sys_time_of_day();
+    uint64_t now = roughly_now();
     if (steering_is_open()) {
         if (block.bytes >= LARGE_BLOCK)
             resident_catch_peak(now);
@@ -74,7 +88,7 @@ __attribute__((always_inline)) static inline uint32_t enter_in_books(struct weig
         return 0;
     struct thread *thread = calls_thread();
     uint32_t holding = heap_holding(thread ? CALLS_HERE(thread, &heap_metrics, nullptr) : nullptr);
-    uint64_t now = sys_time_of_day();
+    uint64_t now = roughly_now();
     resident_follow(now);
     heap_add(holding, weight, weight.bytes, now);
     return holding;

@@ -46,7 +46,7 @@ summary() { COLUMNS=1000 rankprof report results | tr -s ' \n' ' '; }
     profiled memory heaps family
     forms_are_exact 8 'row(function="by_calloc").file.endswith("heaps.c")' 'len(rows) == 8'
     profiled memory heaps libc_only
-    view_shows memory 'row(function="by_pvalloc").allocated == 1e6' "$(has by_strdup 1e6 0 1e6)"
+    view_shows memory "$(has by_pvalloc 1e6 1e6 0)" "$(has by_strdup 1e6 0 1e6)"
 }
 
 @test "realloc in place, moved, failing, and to nothing" {
@@ -60,7 +60,13 @@ summary() { COLUMNS=1000 rankprof report results | tr -s ' \n' ' '; }
     view_shows memory "$(has first 1e7 1e7 0)" "$(has second 4e7 0 0)" "$(has third 3e7 3e7 0)" "$(has fourth 5e6 0 5e6)"
     view_shows 'functions --metric memory_at_peak' 'row(function="main").inclusive == 4e7'
     view_shows 'memory --function third' 'len(rows) == 1' 'rows[0].at_peak_share == 0.75'
+}
+
+@test "the summary's line" {
+    profiled memory heaps peaks
     summary | grep -F 'Heap peak 38.1 MiB, 75% from third; 81.1 MiB allocated, 4.77 MiB never freed'
+    profiled memory heaps_own peaks
+    summary | grep 'Heap not measured'
 }
 
 @test "all is there after SIGKILL, and the finding near the limit says what holds the memory" {
@@ -144,11 +150,11 @@ with h5py.File("results/profile.h5", "r+") as file:
 
 @test "an allocator that cannot be watched gives a note and the resident size, and no zeros" {
     profiled memory sh -c 'heaps_own peaks; true'
-    summary | grep 'Heap not measured.*inside the executable'
+    summary | grep 'Note .*inside the executable'
     view_shows resident 'all(r.heap == "" for r in rows)' 'max(r.resident or 0 for r in rows) > 5e5'
     # shellcheck disable=SC2016 # the profiled shell expands it
     profiled memory sh -c 'LD_PRELOAD=libjemalloc.so.2:$LD_PRELOAD exec heaps peaks'
-    summary | grep 'Heap not measured.*before rankprof in LD_PRELOAD'
+    summary | grep 'Note .*before rankprof in LD_PRELOAD'
 }
 
 @test "sanitizers run as ever, and see their true callers" {
@@ -158,7 +164,7 @@ with h5py.File("results/profile.h5", "r+") as file:
         run profiled memory setarch --addr-no-randomize ./sanitized peaks
         [[ $sanitizer == thread ]] || [[ $output == *'5000000 byte(s) leaked in 1 allocation'* && $output != *librankprof* ]]
         [[ $sanitizer == address ]] || [[ $status == 0 && -z $output ]]
-        summary | grep 'Heap not measured.*sanitizer'
+        summary | grep 'Note .*sanitizer'
     done
 }
 
@@ -184,7 +190,7 @@ with h5py.File("results/profile.h5", "r+") as file:
 
 @test "resident size over time, through sleeps and with memory that is no heap" {
     read -r full empty mapped < <(profiled memory heaps phases && echo)
-    during() { echo "[r for r in rows if r.start >= $1 + 0.1 and r.end <= $1 + 0.3]"; }
+    during() { echo "[r for r in rows if r.start <= $1 + 0.2 < r.end]"; }
     view_shows resident 'len(rows) <= 64' \
         "{5.5e7 < r.resident < 7e7 and r.heap // 1e6 == 60 for r in $(during "$full")} == {True}" \
         "{r.resident < 1e7 and r.heap < 1e5 for r in $(during "$empty")} == {True}" \

@@ -58,9 +58,10 @@ static const char *say_allocating(const struct summary *summary, const struct ho
                                   struct finding *finding)
 {
     double blocks = fmax(holder->amounts[ALLOCATIONS], 1);
+    double unit = fmax(pow(10, floor(log10(blocks)) - 1), 1); /* of two digits, as the count is an estimate */
     return pool_printf(summary->pool, "%s allocates about %s block%s of %s",
-                       say_holder(summary, holder, finding), say_count(blocks).text, plural(blocks),
-                       say_bytes(holder->amounts[ALLOCATED] / blocks).text);
+                       say_holder(summary, holder, finding), say_count(round(blocks / unit) * unit).text,
+                       plural(blocks), say_bytes(holder->amounts[ALLOCATED] / blocks).text);
 }
 
 int find_allocation_churn(struct summary *summary, struct finding *finding)

@@ -73,9 +73,17 @@ static void family(void)
     }
 }
 
+void free_sized(void *block, size_t size) __attribute__((weak));
+
 static void libc_only(void)
 {
-    free(by_pvalloc(nullptr, MB));
+    void *block = by_pvalloc(nullptr, MB);
+    CHECK(mallinfo2().hblks == 1);
+    if (free_sized)
+        free_sized(block, MB);
+    else
+        free(block);
+    CHECK(mallinfo2().hblks == 0);
     static char text[MB];
     by_strdup(memset(text, 'x', sizeof text - 1), 0);
 }

@@ -6,7 +6,8 @@ static char *volatile kept;
 
 extern "C" [[gnu::constructor]] void fill_tables()
 {
-    std::free(block = std::malloc(2'000'000));
+    block = std::malloc(2'000'000);
+    std::free(block);
     kept = new char[1'000'000];
     block = std::malloc(4'000'000);
 }

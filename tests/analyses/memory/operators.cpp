@@ -41,8 +41,10 @@ extern "C" [[gnu::noinline]] void in_vector()
 
 extern "C" [[gnu::noinline]] void in_small_pieces()
 {
-    for (int i = 0; i < 1'000'000; i++)
-        operator delete(block = operator new(1000));
+    for (int i = 0; i < 1'000'000; i++) {
+        block = operator new(1000);
+        operator delete(block);
+    }
 }
 
 int main()
