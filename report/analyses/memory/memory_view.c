@@ -33,11 +33,11 @@ struct rows {
     uint32_t *of_holder; /* PROFILE_NONE for one that the filters leave out */
 };
 
-/* A screenful should have both what holds the most and what allocates the most. */
+/* What holds the most comes first, but a screenful should also have what allocates the most. */
 static double weight_of(const double *amounts, const struct holders *holders)
 {
     return fmax(share_of(amounts[AT_PEAK], holders->totals[AT_PEAK]),
-                share_of(amounts[ALLOCATED], holders->totals[ALLOCATED]));
+                share_of(amounts[ALLOCATED], holders->totals[ALLOCATED]) / 4);
 }
 
 static uint32_t function_at(const struct profile *profile, uint32_t site)
