@@ -28,7 +28,7 @@ EXPORTED int dlclose(void *library)
 }
 
 /* A shared AddressSanitizer ends the program unless it is the first library, which is only needed to
- * be sure of malloc, and that we leave alone. */
+ * be sure of malloc, and the memory probe passes those calls straight on. */
 const char *__asan_default_options(void);
 EXPORTED const char *__asan_default_options(void)
 {
