@@ -259,9 +259,11 @@ static bool is_collector(const char *entry, size_t length)
 }
 
 /* How much of `libraries` goes before the user's own: an allocator there would hide its calls from a memory
- * probe behind it. */
-static size_t leading_length(const char *libraries)
+ * probe behind it. AddressSanitizer's runtime insists on being first, and its heap is not measured anyway. */
+static size_t leading_length(const char *libraries, const char *users)
 {
+    if (strstr(users, "libasan") || strstr(users, "libclang_rt.asan"))
+        return 0;
     static const char memory_probe[] = COLLECTOR_NAME "-memory";
     size_t length = strcspn(libraries, ":");
     const char *slash = memrchr(libraries, '/', length);
@@ -282,7 +284,7 @@ char *task_preload(const char *old, const char *collector)
     char *value = malloc(strlen(old) + strlen(collector) + 3);
     if (!value)
         return nullptr;
-    size_t leading = leading_length(collector);
+    size_t leading = leading_length(collector, old);
     char *users = mempcpy(value, collector, leading), *end = users;
     for (const char *entry = old; *entry;) {
         /* Each entry keeps the separator before it, so that the user's part stays as it was typed. */

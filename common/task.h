@@ -78,8 +78,8 @@ const char *task_read_rank(struct task *task, bool under_srun);
 extern const char *const task_instructions[];
 
 /* A value for LD_PRELOAD: the old one (or nullptr) without any collector, then `collector` (or nullptr).
- * If that list begins with the memory probe, the probe comes first of all. The caller frees the value.
- * Returns nullptr when memory runs out. */
+ * If that list begins with the memory probe, the probe comes first, except before ASan. The caller frees the
+ * value. Returns nullptr when memory runs out. */
 char *task_preload(const char *old, const char *collector);
 
 /* Takes the instructions and the collector out of this process's environment. */

@@ -50,8 +50,9 @@ def forget_instructions(job: Any) -> None:
 def instruct(job: Any, instructions: Dict[str, str], facts: Dict[str, Any]) -> None:
     """The job's own processes on a node, the script's or pbsdsh's, are that node's rank of one step."""
     ours = instructions["LD_PRELOAD"].split(":")
-    # As task_preload does: the memory probe must come before an allocator of the user's.
-    leading = int(os.path.basename(ours[0]).startswith("librankprof-memory"))
+    # As task_preload does: the memory probe must come before an allocator of the user's, but for ASan's.
+    has_asan = re.search(r"libasan|libclang_rt\.asan", users_preload(job))
+    leading = int(os.path.basename(ours[0]).startswith("librankprof-memory") and not has_asan)
     preload = ":".join(filter(None, (*ours[:leading], users_preload(job), *ours[leading:])))
     task = f"batch:{facts['node_index']}:0"
     own = {"LD_PRELOAD": preload, "RANKPROF_TASK": task, START: str(facts["start"])}

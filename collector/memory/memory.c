@@ -155,11 +155,8 @@ static const char *obstacle(void)
     Dl_info place = {};
     dladdr(dlsym(RTLD_DEFAULT, "malloc"), &place);
     if (place.dli_fname && strstr(place.dli_fname, ".so"))
-        return "a heap was not measured, as its allocator was put before rankprof in LD_PRELOAD; add it at "
-               "the "
-               "end instead";
-    return "a heap was not measured, as its allocator is inside the executable; link that as a shared "
-           "library";
+        return "a heap was not measured, as its allocator is before rankprof in LD_PRELOAD; put it last";
+    return "a heap was not measured, as its allocator is inside the executable; link that dynamically";
 }
 
 static void open_books(struct thread *thread)

@@ -168,6 +168,12 @@ with h5py.File("results/profile.h5", "r+") as file:
     done
 }
 
+@test "AddressSanitizer in the user's LD_PRELOAD stays first, as it insists" {
+    ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=$(gcc -print-file-name=libasan.so) \
+        setarch --addr-no-randomize rankprof run --profile=memory,quiet -o results heaps peaks
+    summary | grep 'Note .*sanitizer'
+}
+
 @test "the collector's own allocations do not show, and those of libraries' constructors do" {
     profiled memory,io,mpi,openmp,wallclock heaps nothing
     view_shows memory 'rows == []'
