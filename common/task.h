@@ -30,6 +30,8 @@
 #define ENV_NODE_MARK "RANKPROF_NODE_MARK"
 /* The programs to leave alone: fnmatch patterns joined by ':'. One with a '/' is for the whole path. */
 #define ENV_SKIP "RANKPROF_SKIP"
+/* Set when the site's default profiles the job, which then keeps no names of the program's files. */
+#define ENV_BY_DEFAULT "RANKPROF_BY_DEFAULT"
 /* The most bytes that one rank's raw file may take. Default: BUDGET_DEFAULT. */
 #define ENV_BUDGET "RANKPROF_BUDGET"
 /* "STEP:RANK:SIZE" of this process and its descendants, down to the next launcher. */

@@ -66,6 +66,8 @@ static void print_environment(const struct decision *decision, const struct job_
     fprintf(out, "LD_PRELOAD=%s\n" ENV_SCHEDULED "=1\n" ENV_SPOOL "=%s\n", collector, private);
     fprintf(out, ENV_BUDGET "=%" PRIu64 "\n", budget);
     instructions_give(&decision->spec, print_variable, out);
+    if (decision->verdict == VERDICT_DEFAULT)
+        fputs(ENV_BY_DEFAULT "=1\n", out);
     if (decision->skip_programs[0])
         fprintf(out, ENV_SKIP "=%s\n", decision->skip_programs);
     if (decision->spec.nodes[0]) {
