@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "report/keys.h"
 #include "report/page.h"
 #include "report/work.h"
 
@@ -52,10 +53,39 @@ static void redact_code(struct pool *pool, struct profile *profile, const char *
         profile->sites[i].file = text_basename(profile->sites[i].file);
 }
 
+static void add_folders(struct keys *folders, const char *path)
+{
+    for (const char *slash = *path == '/' ? strchr(path + 1, '/') : nullptr; slash;
+         slash = strchr(slash + 1, '/'))
+        keys_number(folders,
+                    (struct key){.text = pool_printf(folders->pool, "%.*s", (int)(slash - path), path)});
+}
+
+/* Ledgers name files by absolute paths. A folder's own name goes too: it ends in a slash if the program's
+ * call showed what it was, and other paths may show it. */
+static void redact_files(struct pool *pool, struct profile *profile, const char *user)
+{
+    struct keys folders = {.pool = pool};
+    add_folders(&folders, pool_printf(pool, "%s/", profile->job.directory));
+    for (size_t i = 0; i < profile->module_count; i++)
+        add_folders(&folders, profile->modules[i].path);
+    for (size_t i = 0; i < profile->subject_count; i++)
+        add_folders(&folders, profile->subjects[i].name);
+    size_t folder_count = folders.count;
+    for (size_t i = 0; i < profile->subject_count; i++) {
+        const char *path = profile->subjects[i].name, *name = text_basename(path);
+        if (*path != '/')
+            continue;
+        bool is_folder = !*name || keys_number(&folders, (struct key){.text = path}) < folder_count;
+        profile->subjects[i].name = is_folder ? "<folder>" : without_user(pool, name, user);
+    }
+}
+
 void redact(struct pool *pool, struct profile *profile)
 {
     struct profile_job *job = &profile->job;
     const char *user = job->user;
+    redact_files(pool, profile, user);
     job->name = job->user = job->account = job->command = job->directory = job->profile = "";
     for (size_t i = 0; i < profile->note_count; i++)
         profile->notes[i].text = message(pool, profile->notes[i].text, user);
