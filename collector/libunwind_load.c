@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -48,6 +49,47 @@ static void release_clean_pages(const struct link_map *library)
                 MADV_DONTNEED);
 }
 
+static int keep_mask(int, const sigset_t *, sigset_t *)
+{
+    return 0;
+}
+
+/* glibc adds the library's address to these on some processors, and not on others. */
+static uintptr_t dynamic_entry(const struct link_map *library, Elf64_Sxword tag, bool is_address)
+{
+    for (const Elf64_Dyn *entry = library->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val +
+                   (is_address && entry->d_un.d_ptr < library->l_addr ? library->l_addr : 0);
+    return 0;
+}
+
+static void redirect(const struct link_map *library, Elf64_Sxword table_tag, Elf64_Sxword size_tag)
+{
+    const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic_entry(library, DT_SYMTAB, true);
+    const char *names = (const char *)dynamic_entry(library, DT_STRTAB, true);
+    const Elf64_Rela *table = (const Elf64_Rela *)dynamic_entry(library, table_tag, true);
+    size_t count = symbols && names && table ? dynamic_entry(library, size_tag, false) / sizeof *table : 0;
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t slot = library->l_addr + table[i].r_offset;
+        if (strcmp(names + symbols[ELF64_R_SYM(table[i].r_info)].st_name, "sigprocmask") == 0 &&
+            SYS(mprotect, slot & -sys_page_size, sys_page_size, PROT_READ | PROT_WRITE) == 0)
+            *(void **)slot = (void *)keep_mask;
+    }
+}
+
+/* libunwind guards its locks with sigprocmask, which unblocks the signal that cancels a thread. The thread
+ * would then end inside our handler, without its clean-ups. It is only ever called with all signals blocked.
+ */
+static void keep_signals_blocked(const struct link_map *library)
+{
+    for (; library; library = library->l_next)
+        if (strstr(library->l_name, "libunwind")) {
+            redirect(library, DT_JMPREL, DT_PLTRELSZ);
+            redirect(library, DT_RELA, DT_RELASZ);
+        }
+}
+
 bool libunwind_load(void)
 {
     void *library = dlmopen(LM_ID_NEWLM, ARCH_LIBUNWIND, RTLD_NOW);
@@ -71,6 +113,7 @@ bool libunwind_load(void)
         for (const struct link_map *next = library; (next = next->l_next);)
             if (next->l_addr && next->l_addr != _r_debug.r_ldbase)
                 release_clean_pages(next);
+        keep_signals_blocked(library);
         STORE(&libunwind.space, space);
     }
     return space;

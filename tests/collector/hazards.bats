@@ -212,6 +212,10 @@ load collector
     hazard threads_ending_every_way
 }
 
+@test "threads: one that is cancelled during a sample still gives up its locks" {
+    harmless 0 "$HAZARDS" cancelled_in_a_sample
+}
+
 @test "exit: with threads running, and work in an exit handler" {
     harmless 3 "$HAZARDS" exit_with_threads_running
     profiles_show 'near(inclusive("marked_work"), 0.2)'

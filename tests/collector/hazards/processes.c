@@ -152,6 +152,34 @@ HAZARD(threads_ending_every_way)
     pthread_exit(nullptr);
 }
 
+static void *flush_for_ever(void *stream)
+{
+    while (fputc('x', stream) != EOF && fflush(stream) == 0) {
+    }
+    return nullptr;
+}
+
+/* It is samples at code that was not unwound before that matter, so each process starts afresh. */
+HAZARD(cancelled_in_a_sample)
+{
+    for (int round = 0; round < 10; round++) {
+        pid_t child = fork();
+        for (int i = 0; child == 0 && i < 30; i++) {
+            FILE *stream = tmpfile();
+            pthread_t thread;
+            CHECK(stream && pthread_create(&thread, nullptr, flush_for_ever, stream) == 0);
+            usleep(300);
+            CHECK(pthread_cancel(thread) == 0 && pthread_join(thread, nullptr) == 0);
+            CHECK(ftrylockfile(stream) == 0);
+            funlockfile(stream);
+            fclose(stream);
+        }
+        if (child == 0)
+            _exit(0);
+        wait_for_success(child);
+    }
+}
+
 static double brief_milliseconds;
 
 static void *brief_work(void *unused)
