@@ -16,7 +16,7 @@ static const char *const c_library_io[] = {
     "fwrite*",   "fflush*",    "fseek*",          "fgets*",      "fgetc",        "getc",
     "getline",   "getdelim",   "fputs*",          "fputc",       "putc",         "puts",
     "printf",    "printf_chk", "fprintf*",        "vfprintf",    "vfprintf_chk", "*fscanf",
-    "aio_*",     "file_read",  "file_write",      nullptr};
+    "aio_*",     "scanf",      "*_scanf",         "file_read",   "file_write",   nullptr};
 static const char *const fortran_io[] = {"gfortran_st_*", "gfortran_transfer_*", "gfortran_flush*", nullptr};
 static const char *const conversions[] = {"*snprintf*", "strto*", nullptr};
 static const char *const cpp_io[] = {"std::basic_filebuf<*", "std::__basic_file<*", nullptr};
@@ -160,6 +160,27 @@ static bool *find_stream_io(struct pool *pool, const struct profile *profile,
     return is_io;
 }
 
+/* A wrapper of printf or scanf must call the form that takes a list, which jumps to an inner function of the
+ * C library. For each context, the I/O call that the wrapper recorded for the same instruction, or 0. */
+static uint32_t *find_stand_ins(struct pool *pool, const struct profile *profile,
+                                const struct function_traits *traits)
+{
+    uint32_t *called_at = POOL_NEW(pool, uint32_t, profile->point_count);
+    uint32_t *stands_for = POOL_NEW(pool, uint32_t, profile->context_count);
+    for (int pass = 0; pass < 2; pass++)
+        for (const struct profile_point *point = profile->points;
+             point < profile->points + profile->point_count; point++) {
+            const struct function_traits *own = &traits[profile->contexts[point->context].function];
+            if (point->parent == PROFILE_NONE || !own->is_system)
+                continue;
+            if (own->kind == WORK_IO)
+                called_at[point->parent] = point->context;
+            else if (pass)
+                stands_for[point->context] = called_at[point->parent];
+        }
+    return stands_for;
+}
+
 /* All that MPI and I/O call is theirs. Other libraries also call the program, whose time is its own. */
 static bool inherits(const struct work *above, const struct function_traits *own)
 {
@@ -183,6 +204,7 @@ struct work *work_of_contexts(struct pool *pool, const struct profile *profile)
 
     find_fortran_io(pool, profile, modules, traits);
     const bool *is_stream_io = find_stream_io(pool, profile, traits);
+    const uint32_t *stands_for = find_stand_ins(pool, profile, traits);
     static const struct function_traits stream_io = {.kind = WORK_IO, .is_library = true};
 
     static const struct work outside = {.caller = PROFILE_NONE, .called = PROFILE_NONE};
@@ -190,20 +212,20 @@ struct work *work_of_contexts(struct pool *pool, const struct profile *profile)
     for (uint32_t i = 0; i < profile->context_count; i++) {
         uint32_t parent = profile->contexts[i].parent;
         const struct function_traits *own =
-            is_stream_io[i] ? &stream_io : &traits[profile->contexts[i].function];
+            is_stream_io[i] || stands_for[i] ? &stream_io : &traits[profile->contexts[i].function];
         const struct work *above = parent == PROFILE_NONE ? &outside : &work[parent];
         work[i] = *above;
         if (inherits(above, own))
             continue;
         work[i].kind = own->kind;
-        work[i].charged = i;
+        work[i].charged = stands_for[i] ?: i;
         work[i].in_call =
             own->is_library && !own->is_start && (own->kind != WORK_COMPUTE || above->in_program);
         work[i].in_program |= !own->is_library;
         work[i].in_region |= above->kind == WORK_OPENMP;
         if (parent != PROFILE_NONE && traits[profile->contexts[parent].function].can_call) {
             work[i].caller = parent;
-            work[i].called = i;
+            work[i].called = work[i].charged;
         }
     }
     return work;
