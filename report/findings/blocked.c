@@ -2,6 +2,7 @@
  * Samples leave which of the two to a guess; the wallclock analysis measures it, and names the call. */
 #include <math.h>
 
+#include "report/analyses/io/io.h"
 #include "report/analyses/wallclock/stall.h"
 #include "report/analyses/wallclock/waits.h"
 #include "report/findings/finder.h"
@@ -166,7 +167,7 @@ int find_blocked(struct summary *summary, struct finding *finding)
 {
     struct pool *pool = summary->pool;
     double off = time_off_cpu(summary), crowded = time_crowded_out(summary, off), blocked = off - crowded;
-    if (crowded < 0 || !is_long(summary, blocked))
+    if (crowded < 0 || !is_long(summary, blocked) || io_stake(summary) >= blocked / 2)
         return crowded < 0 ? -1 : 0;
     finding->stake = blocked;
     finding->title = pool_printf(pool, "The program is blocked, and its cores idle, for %s of the run.",
