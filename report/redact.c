@@ -73,9 +73,10 @@ static void redact_files(struct pool *pool, struct profile *profile, const char 
         add_folders(&folders, profile->subjects[i].name);
     size_t folder_count = folders.count;
     for (size_t i = 0; i < profile->subject_count; i++) {
-        const char *path = profile->subjects[i].name, *name = text_basename(path);
+        const char *path = profile->subjects[i].name;
         if (*path != '/')
             continue;
+        const char *name = strrchr(path, '/') + 1;
         bool is_folder = !*name || keys_number(&folders, (struct key){.text = path}) < folder_count;
         profile->subjects[i].name = is_folder ? "<folder>" : without_user(pool, name, user);
     }

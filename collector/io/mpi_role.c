@@ -10,8 +10,9 @@ static const char *const runtimes[] = {"/libopen-pal", "/libopen-rte", "/libpmi"
                                        "/libuct.",     "/libucp.",     "/libfabric", "/libpsm",
                                        "/libibverbs",  "/mca_sharedfp"};
 
-/* What MPI-IO makes beside the program's file, for shared file pointers. */
-static const char *const helpers[] = {".shfp.", ".locktest.", "/ompi.", "/prterun.", "/prte."};
+/* What MPI-IO uses beside the program's file: its settings, and files for shared pointers. */
+static const char *const helpers[] = {"/romio-hints", ".shfp.",    ".locktest.",
+                                      "/ompi.",       "/prterun.", "/prte."};
 
 static bool holds_any(const char *text, const char *const *parts, size_t count)
 {

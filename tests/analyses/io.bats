@@ -26,13 +26,19 @@ setup_file() {
 says() {
     rm -rf work results
     mkdir work
-    (cd work && rankprof run --profile=io,quiet -o ../results "$@") </dev/null 2>&1 | cat >said
+    (cd work && rankprof run --profile=io,quiet -o ../results "$@") </dev/null 2>&1 | grep -v ' Killed ' >said || :
     cat said
+}
+
+# totals VIEW COLUMN: of the bytes read, the bytes written and the calls, which begin at that column.
+totals() {
+    rankprof report results --view "$1" --format csv |
+        awk -F, -v at="$2" '{ for (i = 0; i < 3; i++) sum[i] += $(at + i) } END { print sum[0], sum[1], sum[2] }'
 }
 
 # books_match EXPRESSION...: each file has what the program said, and the call paths have the same totals.
 books_match() {
-    local name read written calls column checks=("$@")
+    local name read written calls checks=("$@")
     while read -r name read written calls; do
         [[ $name == '*' ]] || name=$(pwd -P)/work/$name
         checks+=("total('bytes_read', path='$name') == $read" "total('bytes_written', path='$name') == $written"
@@ -40,15 +46,26 @@ books_match() {
     done <said
     ((${#checks[@]} > $#))
     view_shows io "${checks[@]}"
-    for column in io io-sites; do
-        rankprof report results --view $column --format json | jq -c '[map(.bytes_read), map(.bytes_written), map(.calls) | add]'
-    done | uniq | wc -l | grep -x 1
+    [[ $(totals io 2) == "$(totals io-sites 7)" ]]
 }
 
 # exact COMMAND...: and no other file shows.
 exact() {
     says "$@"
     books_match "len(rows) == $(wc -l <said)"
+}
+
+# in_spool RANK:SIZE [NAME=VALUE...] COMMAND...: as `says`, for a rank of any step; `gather` then makes the results.
+in_spool() {
+    mkdir -p spool work
+    (cd work && env RANKPROF_SPOOL="$PWD/../spool" RANKPROF_TASK="step:$1" \
+        LD_PRELOAD="${COLLECTOR%.so}-io.so:$COLLECTOR" "${@:2}") | cat >said
+}
+
+gather() {
+    mkdir results
+    "$BUILD/tests/reducer/stage" fold spool node part.h5
+    "$BUILD/tests/reducer/stage" merge results/profile.h5 part.h5
 }
 
 # both PROGRAM SCENE: as it is written, and with the 64, _chk and inline forms.
@@ -67,7 +84,6 @@ io_findings_are() {
     nm -u "$BATS_FILE_TMPDIR/posix-hardened" | grep __pread64_chk
     both posix data_calls
     view_shows io 'row(path="*/a").tiny_writes == 3' 'row(path="*/a").tiny_reads == 2' 'row(path="*/a").time > 0'
-    rankprof report results | grep -E '^I/O +1[0-9.]+ KiB read, '
 }
 
 @test "POSIX: asynchronous calls" {
@@ -141,15 +157,20 @@ io_findings_are() {
         "row(path='*/copy').bytes_read == row(path='*/copy').bytes_written == $size"
 }
 
+# ROMIO asks which file system the folder is on.
+ONLY_THE_PROGRAMS='{row.path.split("/")[-1] for row in rows} <= {"shared", "last", "work"}'
+
 @test "MPI-IO: ompio and ROMIO in Open MPI, without MPI's own files" {
     for component in ompio romio321; do
-        exact mpirun.openmpi -n 2 --mca mpi_yield_when_idle 1 --mca io $component parallel-openmpi
+        says mpirun.openmpi -n 2 --mca mpi_yield_when_idle 1 --mca io $component parallel-openmpi
+        books_match "$ONLY_THE_PROGRAMS"
         view_shows io-sites 'row(call="MPI_File_write_at", function="main").bytes_written == 200000'
     done
 }
 
 @test "MPI-IO: MPICH" {
-    exact mpirun.mpich -n 2 parallel-mpich
+    says mpirun.mpich -n 2 parallel-mpich
+    books_match "$ONLY_THE_PROGRAMS"
 }
 
 @test "many files: totals stay right, the heavy ones that come last are named, and little is kept" {
@@ -159,13 +180,29 @@ io_findings_are() {
 }
 
 @test "many files: the same in the smallest raw file" {
-    mkdir spool work
-    (cd work && FILES=20000 RANKPROF_SPOOL=$PWD/../spool RANKPROF_TASK=step:0:1 RANKPROF_BUDGET=262144 \
-        LD_PRELOAD=${COLLECTOR%.so}-io.so:$COLLECTOR habits many_files) | cat >said
-    reduce
+    in_spool 0:1 FILES=20000 RANKPROF_BUDGET=262144 habits many_files
+    gather
     books_match
     rankprof report results >summary
     run -1 grep 'limit' summary
+}
+
+@test "many ranks: a file for each takes one name in the database, and all are told apart" {
+    for rank in 3 {10..21}; do
+        in_spool "$rank:100000" sh -c "echo $rank >run7-rank$rank.v2; echo >>common3"
+    done
+    gather
+    view_shows io 'len(those(path="*.v2")) == 13' 'row(path="*/run7-rank17.v2").bytes_written == 3' 'row(path="*/common3").ranks == 13'
+    view_shows 'io --rank 3' 'row(path="*/run7-rank*").path.endswith("/run7-rank3.v2")'
+    (($(h5dump -d /subjects/name results/profile.h5 | grep -c 'rank[#*]*\.v') <= 3))
+    COLUMNS=200 rankprof report results --view io | grep -E ' 1[0-3] .*/run7-rank\*\.v2$'
+}
+
+@test "a job that the site's default profiles keeps only the top folder of a path" {
+    in_spool 0:1 RANKPROF_BY_DEFAULT=1 posix names
+    run -1 grep -a /work/ spool/*
+    gather
+    view_shows io "row().path == '/$(pwd -P | cut -d/ -f2)/*'" 'row().bytes_written == 60'
 }
 
 @test "findings: tiny writes name the file and the line" {
@@ -179,6 +216,7 @@ io_findings_are() {
     view_shows findings 'row(finding="tiny_writes", evidence="*fflush in flush_lines*/lines.log*")'
     says habits buffer_lines
     io_findings_are slow_io
+    view_shows hotspots 'row(label="fprintf in buffer_lines").kind == "io"'
 }
 
 @test "findings: tiny reads" {

@@ -215,5 +215,5 @@ const char *io_say_path(struct pool *pool, const char *path, size_t width)
     for (const char *rest = strchr(clean + 1, '/'); rest && rest[1]; rest = strchr(rest + 1, '/'))
         if (text_width(rest) + strlen(gap) <= width)
             return pool_printf(pool, "%s%s", gap, rest);
-    return text_cut(pool, *text_basename(clean) ? text_basename(clean) : clean, width);
+    return text_cut(pool, text_basename(clean), width);
 }
