@@ -19,7 +19,7 @@ collector_io_librankprof_io_so_SOURCES = $(PROBE_BASE) \
 	collector/io/wrap_stdio.c \
 	collector/io/wrapper.c collector/io/wrapper.h
 collector_io_librankprof_io_so_SHORTNAME = io
-collector_io_librankprof_io_so_CFLAGS = $(COLLECTOR_CFLAGS)
+collector_io_librankprof_io_so_CFLAGS = $(COLLECTOR_CFLAGS) -fno-plt
 collector_io_librankprof_io_so_LDFLAGS = $(PROBE_LINK)
 collector_io_librankprof_io_so_LDADD = $(PROBE_LIBS)
 collector_io_librankprof_io_so_DEPENDENCIES = collector/librankprof.so

@@ -8,22 +8,15 @@
 enum { CALLS, BYTES_READ, BYTES_WRITTEN, TIMES, PLACE = TIMES + EFFECT_METADATA + 1 };
 
 /* The times are in the order of enum effect_kind, and the first takes in the others. */
-static struct form metrics = {.description = {"",
-                                              {{"io_calls", "count"},
-                                               {"io_bytes_read", "bytes"},
-                                               {"io_bytes_written", "bytes"},
-                                               {"io_time", "ns"},
-                                               {"io_tiny_read_time", "ns"},
-                                               {"io_tiny_write_time", "ns"},
-                                               {"io_metadata_time", "ns"},
-                                               {".place", "count"}}}};
-
-uint64_t *call_amounts(struct call *call)
-{
-    if (!call->amounts)
-        call->amounts = calls_find(call->thread, &metrics, call->callee, call->frame);
-    return call->amounts;
-}
+struct form call_metrics = {.description = {"",
+                                            {{"io_calls", "count"},
+                                             {"io_bytes_read", "bytes"},
+                                             {"io_bytes_written", "bytes"},
+                                             {"io_time", "ns"},
+                                             {"io_tiny_read_time", "ns"},
+                                             {"io_tiny_write_time", "ns"},
+                                             {"io_metadata_time", "ns"},
+                                             {".place", "count"}}}};
 
 static struct place *place_of(struct call *call)
 {
@@ -50,10 +43,6 @@ bool call_count(struct call *call, const struct file *file, const struct effect 
     amounts[CALLS] += !effect->bytes_only;
     amounts[BYTES_READ] += effect->read;
     amounts[BYTES_WRITTEN] += effect->written;
-    if (time) {
-        add_time(amounts + TIMES, effect->kind, time);
-        add_time(places_times(call->thread, place_of(call), file), effect->kind, time);
-    }
 
     bool is_metadata = effect->kind == EFFECT_METADATA;
     const uint64_t change[FILE_COLUMNS] = {
@@ -67,6 +56,10 @@ bool call_count(struct call *call, const struct file *file, const struct effect 
         [FILE_METADATA_TIME] = is_metadata ? time : 0,
     };
     files_add(file->amounts, change);
+    if (time) {
+        add_time(amounts + TIMES, effect->kind, time);
+        add_time(places_times(call->thread, place_of(call), file, amounts[TIMES]), effect->kind, time);
+    }
     return file->grouped && heavy_add(file, change);
 }
 

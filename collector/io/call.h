@@ -42,8 +42,15 @@ static inline uint64_t bytes_of(long result)
     return result > 0 ? (uint64_t)result : 0;
 }
 
+extern struct form call_metrics __attribute__((visibility("hidden")));
+
 /* The amounts of the call's path. */
-uint64_t *call_amounts(struct call *call);
+static inline uint64_t *call_amounts(struct call *call)
+{
+    if (!call->amounts)
+        call->amounts = calls_find(call->thread, &call_metrics, call->callee, call->frame);
+    return call->amounts;
+}
 
 /* Whether a file that this call is the first to meet is one that MPI uses for its own ends. */
 bool call_is_mpi_own(struct call *call, const char *name);

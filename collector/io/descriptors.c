@@ -168,7 +168,6 @@ __attribute__((noinline)) static void promote(int fd, struct file *file)
     if (descriptor && !file->grouped && process_is_measured()) {
         descriptor->file.amounts = file->amounts;
         descriptor->file.pattern = file->pattern;
-        descriptor->file.is_heavy = true;
         STORE(&descriptor->file.grouped, 0);
     }
 }
@@ -179,7 +178,7 @@ void descriptors_count_found(struct call *call, int fd, struct file *file, const
         promote(fd, file);
 }
 
-bool descriptors_count(struct call *call, int fd, const struct effect *effect)
+__attribute__((flatten)) bool descriptors_count(struct call *call, int fd, const struct effect *effect)
 {
     struct file file;
     if (!descriptors_find(call, fd, &file))

@@ -29,23 +29,25 @@ static struct form files = {.description = {IO_FILES, COLUMNS}},
 static struct form counters = {.description = {"io_counters", {{".count", "count"}}}};
 
 /* In 256ths of at most 8 MB of the raw file. */
-static const uint8_t shares[ROOM_COUNT] = {
-    [ROOM_FILES] = 24,          [ROOM_HEAVY] = 8, [ROOM_PATTERNS] = 2, [ROOM_FOLDERS] = 2,
-    [ROOM_FOLDER_PATTERNS] = 2, [ROOM_TREES] = 2, [ROOM_PLACES] = 16};
+static const uint8_t shares[ROOM_COUNT] = {[ROOM_FILES] = 24,  [ROOM_HEAVY] = 8,   [ROOM_PATTERNS] = 2,
+                                           [ROOM_FOLDERS] = 2, [ROOM_PARENTS] = 2, [ROOM_FOLDER_PATTERNS] = 2,
+                                           [ROOM_TREES] = 2,   [ROOM_PLACES] = 12, [ROOM_HEAVY_PLACES] = 4};
 
 static bool hides_names;
 static uint64_t *all_others;
 
 void files_begin_process(void)
 {
-    hides_names = getenv(ENV_BY_DEFAULT);
+    hides_names = hides_names || getenv(ENV_BY_DEFAULT);
     /* Now, as there may be no room when it is needed. */
     all_others = ledger_entry(&groups, nullptr, "*", 0);
 }
 
 static uint64_t room_size(enum room room)
 {
-    uint64_t shrinking = room == ROOM_HEAVY ? 1 : MIN(arena.header->task.size / FEW_RANKS + 1, SHRINKING_MAX);
+    uint64_t shrinking = room == ROOM_HEAVY || room == ROOM_HEAVY_PLACES
+                             ? 1
+                             : MIN(arena.header->task.size / FEW_RANKS + 1, SHRINKING_MAX);
     return MIN(arena.size, (8 << 20) / shrinking) / 256 * shares[room];
 }
 
@@ -67,13 +69,11 @@ bool files_take_room(enum room room, size_t length)
     return take(room, ENTRY_SIZE + length, room_size(room));
 }
 
-/* The length of all before the last part of a name. */
-static size_t folder_length(const char *text)
+/* The length of the folder of what the first `length` letters name. */
+static size_t folder_length(const char *text, size_t length)
 {
-    size_t length = 0;
-    for (size_t i = 0; text[i]; i++)
-        if (text[i] == '/' && text[i + 1])
-            length = i + 1;
+    while (length > 1 && text[--length - 1] != '/') {
+    }
     return length;
 }
 
@@ -112,7 +112,8 @@ static size_t read_number(const char *text, uint64_t *value)
 }
 
 /* When 100,000 ranks write a file each, the database then holds a few names. Puts the entry's name in
- * name->spare and returns its number. The number that is taken out is the rank's, or else the last. */
+ * name->spare and returns its number. The number that is taken out is the rank's, counted from 0 or 1, or
+ * else the last. */
 static uint64_t take_out_number(struct name *name)
 {
     const struct task *task = &arena.header->task;
@@ -122,7 +123,8 @@ static uint64_t take_out_number(struct name *name)
     uint64_t number = 0, value;
     size_t digits;
     for (const char *at = name->text; *at && number != task->rank + 1; at += digits ?: 1)
-        if ((digits = read_number(at, &value)) && digits <= DIGITS_MAX)
+        if ((digits = read_number(at, &value)) && digits <= DIGITS_MAX &&
+            (number != task->rank + 2 || value == task->rank))
             number = value + 1;
     for (char *at = name->spare; *at; at += digits ?: 1)
         if ((digits = read_number(at, &value)) <= DIGITS_MAX && value + 1 == number)
@@ -144,7 +146,7 @@ static bool admits(struct name *name, enum files_use use)
     if (count_of(ROOM_FILES) + ENTRY_SIZE + length > most)
         return false;
     uint64_t alike = hash_pattern(name, name->text),
-             folder = ~hash_text(all_in(name, folder_length(name->text)));
+             folder = ~hash_text(all_in(name, folder_length(name->text, length)));
     return count_of(alike) < (unsigned)ALIKE_MAX >> halving && take(folder, 1, NEIGHBOURS_MAX >> halving) &&
            take(alike, 1, ALIKE_MAX) && take(ROOM_FILES, ENTRY_SIZE + length, most);
 }
@@ -170,8 +172,9 @@ static uint64_t *group_by_pattern(struct name *name, size_t folder)
 /* The finest that there is room for. */
 static uint64_t *group_of(struct name *name)
 {
-    size_t folder = folder_length(name->text);
-    uint64_t *amounts = group_by_pattern(name, folder) ?: group_named(all_in(name, folder), ROOM_FOLDERS);
+    size_t folder = folder_length(name->text, strlen(name->text));
+    uint64_t *amounts = group_by_pattern(name, folder) ?: group_named(all_in(name, folder), ROOM_FOLDERS)
+        ?: group_named(all_in(name, folder_length(name->text, folder)), ROOM_PARENTS);
     if (amounts)
         return amounts;
     io_pattern(name->spare, name->spare);
@@ -211,5 +214,4 @@ void files_promote(struct name *name, struct file *file)
         return;
     heavy_move(file->grouped, amounts);
     *file = file_at(name, amounts, 0);
-    file->is_heavy = true;
 }

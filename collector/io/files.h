@@ -21,7 +21,6 @@ struct file {
     uint64_t *amounts; /* never nullptr */
     uint64_t pattern;  /* the hash of the pattern of that entry's name */
     uint64_t grouped;  /* the hash of its own name if the entry is a group's, and otherwise 0 */
-    bool is_heavy;
 };
 
 void files_begin_process(void);
@@ -44,9 +43,11 @@ enum room {
     ROOM_HEAVY,
     ROOM_PATTERNS,
     ROOM_FOLDERS,
+    ROOM_PARENTS,
     ROOM_FOLDER_PATTERNS,
     ROOM_TREES,
     ROOM_PLACES,
+    ROOM_HEAVY_PLACES,
     ROOM_COUNT
 };
 

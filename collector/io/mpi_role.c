@@ -22,7 +22,7 @@ static bool holds_any(const char *text, const char *const *parts, size_t count)
     return false;
 }
 
-/* A function with no name gets the benefit of the doubt. */
+/* A function with no name, or with one that is not MPI's, gets the benefit of the doubt. */
 static bool may_be_file_call(uint64_t frame)
 {
     /* MPI_Init reaches the C library by hundreds of paths. */
@@ -33,7 +33,8 @@ static bool may_be_file_call(uint64_t frame)
     if (!symbols_name_at(frame_module(frame)->path, frame_address(frame), name, sizeof name))
         return true;
     static const char *const marks[] = {"_File_", "_file_", "_FILE_", "3MPI4File"};
-    bool is_file_call = holds_any(name, marks, ARRAY_SIZE(marks));
+    bool is_file_call = holds_any(name, marks, ARRAY_SIZE(marks)) ||
+                        !(names_contain(name, "MPI") || names_contain(name, "mpi"));
     if (!is_file_call)
         STORE(&last_other, frame);
     return is_file_call;

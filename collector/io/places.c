@@ -3,15 +3,18 @@
 #include "collector/calls.h"
 #include "common/io_ledgers.h"
 
-/* At one place. Heavy files do not count against it. */
-#define PATTERNS_MAX 16
+/* A place tells its first few patterns apart, and later ones whose file has taken a part of the place's time.
+ * An interpreter reads the data at the place where it has read hundreds of modules. */
+#define PATTERNS_MAX 8
+#define WEIGHTY_PART 16
+#define WEIGHTY_NS 1000000
 
 static struct form places = {
     .description = {
         IO_PLACES,
         {{"time", "ns"}, {"tiny_read_time", "ns"}, {"tiny_write_time", "ns"}, {"metadata_time", "ns"}}}};
 
-static struct place unknown;
+static struct place unknown = {.pattern_count = PATTERNS_MAX, .is_full = true};
 
 static uint64_t hash_of(const struct call_path *path)
 {
@@ -49,30 +52,39 @@ static uint64_t *times_of_others(struct thread *thread, struct place *place)
     return times ?: discarded;
 }
 
-__attribute__((noinline)) static uint64_t *add_pattern(struct thread *thread, struct place *place,
-                                                       const struct file *file)
+static bool has_weight(const struct file *file, uint64_t place_time)
 {
-    if (place == &unknown || (!file->is_heavy && place->pattern_count >= PATTERNS_MAX))
-        return times_of_others(thread, place);
+    return LOAD(&file->amounts[FILE_TIME]) > MAX(place_time / WEIGHTY_PART, WEIGHTY_NS);
+}
+
+/* nullptr when there is no room. */
+__attribute__((noinline)) static uint64_t *add_pattern(struct thread *thread, struct place *place,
+                                                       const struct file *file, enum room room)
+{
     struct name *name = names_borrow();
     size_t length = name ? (size_t)(io_pattern(name->text, files_name(file)) - name->text) : 0;
-    struct raw_file_node *node = name && files_take_room(ROOM_PLACES, length)
+    struct raw_file_node *node = name && files_take_room(room, length)
                                      ? arena_node(&place->patterns, file->pattern, ARENA_PATHS)
                                      : nullptr;
     uint64_t *times = node ? ledger_entry(&places, thread->slot, name->text, place->hash) : nullptr;
     names_return(name);
-    if (!times) {
-        place->pattern_count = PATTERNS_MAX;
-        return times_of_others(thread, place);
-    }
-    node->link = arena_link(times);
-    place->pattern_count++;
+    if (times)
+        node->link = arena_link(times);
     return times;
 }
 
-uint64_t *places_times(struct thread *thread, struct place *place, const struct file *file)
+uint64_t *places_find_times(struct thread *thread, struct place *place, const struct file *file,
+                            uint64_t place_time)
 {
     const struct raw_file_node *node = arena_node(&place->patterns, file->pattern, ARENA_FIND_ONLY);
     uint64_t *times = node ? arena_at(node->link, RAW_COLUMNS * sizeof *times) : nullptr;
-    return times ?: add_pattern(thread, place, file);
+    if (!times && place->pattern_count < PATTERNS_MAX) {
+        place->pattern_count++;
+        times = add_pattern(thread, place, file, ROOM_PLACES);
+    }
+    if (!times && !place->is_full && has_weight(file, place_time))
+        place->is_full = !(times = add_pattern(thread, place, file, ROOM_HEAVY_PLACES));
+    if (times)
+        place->last = file->pattern >> 32 << 32 | arena_link(times);
+    return times ?: times_of_others(thread, place);
 }

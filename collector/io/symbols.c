@@ -21,7 +21,7 @@ static bool read_section(long fd, const Elf64_Ehdr *header, size_t index, Elf64_
 static uint32_t find_symbol(long fd, const Elf64_Shdr *table, uint64_t address, struct name *room)
 {
     const Elf64_Sym *symbols = (Elf64_Sym *)room;
-    size_t batch = sizeof *room / sizeof *symbols, count = table->sh_size / sizeof *symbols;
+    size_t batch = RAW_PATH_SIZE / sizeof *symbols, count = table->sh_size / sizeof *symbols;
     for (size_t first = 0; first < count; first += batch) {
         size_t taken = MIN(batch, count - first);
         if (!read_at(fd, room, taken * sizeof *symbols, table->sh_offset + first * sizeof *symbols))

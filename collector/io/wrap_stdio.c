@@ -18,6 +18,11 @@
         return result;                                                                                       \
     }
 
+static bool has_stopped(const FILE *stream)
+{
+    return stream->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN);
+}
+
 #define PUT(name, parameters, arguments, on_stream, locking)                                                 \
     ON_STREAM(int, name, parameters, arguments, on_stream, locking, TO_WRITE(1), 0, result != EOF)
 #define PUT_TO(name, locking) PUT(name, (int byte, FILE *stream), (byte, stream), stream, locking)
@@ -84,11 +89,13 @@ READ_ITEMS(__fread_chk, LOCKED, (void *items, size_t room, ITEMS), items, room)
 READ_ITEMS(__fread_unlocked_chk, UNLOCKED, (void *items, size_t room, ITEMS), items, room)
 ON_STREAM(int, putw, (int word, FILE *stream), (word, stream), stream, LOCKED, TO_WRITE(sizeof word), 0,
           result ? 0 : sizeof word)
+ON_STREAM(int, getw, (FILE * stream), (stream), stream, LOCKED, TO_READ(sizeof(int)),
+          result == EOF && has_stopped(stream) ? 0 : sizeof(int), 0)
 
 /* A line can hold zeros. It then ends at its newline or fills its room, unless it is the last. */
 static size_t line_length(const char *line, int room, const FILE *stream)
 {
-    if (!line || stream->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN))
+    if (!line || has_stopped(stream))
         return line ? strlen(line) : 0;
     int length = 0;
     while (length < room - 1 && line[length++] != '\n') {

@@ -173,10 +173,24 @@ ONLY_THE_PROGRAMS='{row.path.split("/")[-1] for row in rows} <= {"shared", "last
     books_match "$ONLY_THE_PROGRAMS"
 }
 
+@test "a library of the program's that is named like MPI's keeps its files" {
+    gcc -std=gnu2x -D_GNU_SOURCE -shared -fPIC -o libmpi_tools.so "$ROOT/tests/analyses/io/stdio.c"
+    gcc -o tool -L. -lmpi_tools -Wl,-rpath,"$PWD"
+    exact "$PWD/tool" streams_of_no_file
+}
+
+@test "LAMMPS: its log and its input are whole, and there is no finding" {
+    says lmp -var steps 1 -screen none -in "$ROOT/bench/lennard-jones.lammps"
+    view_shows io "row(path='*/log.lammps').bytes_written == $(wc -c <work/log.lammps)" 'len(rows) == 2' \
+        "row(path='*.lammps', bytes_written=0).bytes_read == $(wc -c <"$ROOT/bench/lennard-jones.lammps")"
+    io_findings_are
+}
+
 @test "many files: totals stay right, the heavy ones that come last are named, and little is kept" {
     FILES=60000 says habits many_files
     books_match 'len(rows) < 3000' 'row(path="*/work/part-[*].dat").files == ""'
     (($(stat -c %s results/profile.h5) < 500000))
+    COLUMNS=200 rankprof report results --view io | grep /part-1.dat
 }
 
 @test "many files: the same in the smallest raw file" {
@@ -231,7 +245,7 @@ ONLY_THE_PROGRAMS='{row.path.split("/")[-1] for row in rows} <= {"shared", "last
 
 @test "findings: slow I/O names the slow file and its line, in place of the sampled finding" {
     says habits checkpoint
-    view_shows findings 'row(finding="slow_io", evidence="*in checkpoint*/checkpoint.dat*").line == 60'
+    view_shows findings 'row(finding="slow_io", evidence="*in checkpoint*/checkpoint.dat*").line == 62'
     io_findings_are slow_io
     view_shows io-sites 'row(line=58).path.endswith("/quick.dat")' 'row(line=58).calls == 500'
     view_shows 'functions --metric io_bytes_written' 'row(function="checkpoint").inclusive > 1e6'

@@ -26,12 +26,16 @@ static struct io_site describe(const struct survey *survey, uint32_t context)
                            .caller = profile->contexts[called].function};
     for (size_t i = 0; i < COST_COUNT; i++)
         site.family[i] = PROFILE_NONE;
-    if (work->caller == PROFILE_NONE)
+    /* In a stripped program, the caller that has no name. */
+    bool is_named = work->caller != PROFILE_NONE;
+    uint32_t caller = is_named ? work->caller : profile->contexts[work->charged].parent;
+    if (caller == PROFILE_NONE)
         return site;
-    const struct profile_context *entered = &profile->contexts[work->called];
-    site.caller = profile->contexts[work->caller].function;
+    uint32_t entry = is_named ? work->called : work->charged;
+    const struct profile_context *entered = &profile->contexts[entry];
+    site.caller = profile->contexts[caller].function;
     site.spot.caller = profile->functions[site.caller].name;
-    site.spot.is_direct = work->called == called || entered->inlined;
+    site.spot.is_direct = entry == called || entered->inlined;
     if (entered->call_site != PROFILE_NONE) {
         site.spot.file = profile->sites[entered->call_site].file;
         site.spot.line = profile->sites[entered->call_site].line;
@@ -131,10 +135,8 @@ static void find_families(const struct survey *survey, const struct io_books *bo
         double *sums =
             times + keys_number(&pairs, (struct key){.numbers = {found->site, place->family}}) * COST_COUNT;
         for (size_t i = 0; i < COST_COUNT; i++)
-            if ((sums[i] += place->times[i]) > site->family_time[i]) {
-                site->family_time[i] = sums[i];
+            if ((sums[i] += place->times[i]) > site->times[i] / 2)
                 site->family[i] = place->family;
-            }
     }
 }
 

@@ -9,9 +9,8 @@ struct io_site {
     uint32_t caller;     /* a function; the called one if the program's own is not known */
     double bytes_read, bytes_written, calls;
     double times[COST_COUNT];
-    /* For each cost, the family of files that has the most of it here, or PROFILE_NONE, and how much. */
+    /* For each cost, the family of files that has more than half of it here, or PROFILE_NONE. */
     uint32_t family[COST_COUNT];
-    double family_time[COST_COUNT];
 };
 
 struct io_sites {

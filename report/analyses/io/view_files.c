@@ -57,6 +57,20 @@ static bool put_rows(struct table *table, const struct io_books *books, bool may
     return has_patterns;
 }
 
+/* By their share of the time or of the bytes, so that a large file shows even if it was quick. */
+static void keep_heaviest(struct table *table, const struct io_books *books, size_t top)
+{
+    double *weights = POOL_NEW(table->pool, double, table_rows(table));
+    for (size_t row = 0; row < table_rows(table); row++) {
+        double bytes =
+            table_number_at(table, row, "bytes_read") + table_number_at(table, row, "bytes_written");
+        weights[row] = fmax(share_of(table_number_at(table, row, "time"), books->totals[IO_TIME]),
+                            share_of(bytes, bytes_of(books->totals)));
+    }
+    table_sort_by(table, weights);
+    view_keep_top(table, top);
+}
+
 static void lay_out(struct table *table, const struct scope *scope, bool has_patterns)
 {
     const struct field fields[] = {{"time", "Time", LOOK_PLAIN, 0},
@@ -87,8 +101,8 @@ static struct table *build(struct scope *scope)
     table_add_column(table, "files", UNIT_COUNT);
     table_add_column(table, "ranks", UNIT_COUNT);
     bool has_patterns = put_rows(table, books, scope->query.for_people && scope->query.top != SIZE_MAX);
+    keep_heaviest(table, books, scope_top(scope, SCREENFUL));
     table_sort(table, "time");
-    view_keep_top(table, scope_top(scope, SCREENFUL));
     if (has_patterns)
         table_note(table,
                    "A path with a * stands for the files of that pattern that have no row of their own.");

@@ -50,14 +50,17 @@ APART void poll_flag(void)
     A_WHILE HOLDS(stat("done.flag", &(struct stat){}) < 0);
 }
 
-/* The quick file has the most calls, and comes from the same function. */
+/* One file has the most calls, and many others come before the slow one, on its line. */
 APART void checkpoint(void)
 {
-    int quick = create(&(struct tally){}, "quick.dat"), slow = create(&(struct tally){}, "checkpoint.dat");
+    int quick = create(&(struct tally){}, "quick.dat"), fd = -1;
     for (int i = 0; i < 500; i++)
         MUST(pwrite(quick, data, 1024, 0));
-    while (!has_worked_for(0.1))
-        MUST(pwrite(slow, data, sizeof data, 0));
+    for (volatile int i = 0; i <= 26 || !has_worked_for(0.1); i++) {
+        if (i <= 26)
+            fd = create(&(struct tally){}, i < 26 ? (char[]){(char)('a' + i), '\0'} : "checkpoint.dat");
+        MUST(pwrite(fd, data, i < 26 ? 1024 : sizeof data, 0));
+    }
 }
 
 static void write_file(struct tally *tally, const char *name, size_t size)

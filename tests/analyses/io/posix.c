@@ -96,6 +96,7 @@ static void names(void)
     HOLDS(fstatat(sub, "none", &status, 0) < 0 && openat(sub, "none", O_RDONLY) < 0 && errno == ENOENT);
     HOLDS(access((char *)some, R_OK) < 0 && errno == EFAULT);
     DIR *listing = fdopendir(sub);
+    HOLDS(listing);
     while (++folder.calls && readdir(listing)) {
     }
     CALL(folder, closedir(listing));
