@@ -13,7 +13,6 @@
 
 /* In a step of more ranks, each has less room, and numbers are kept out of the names. */
 #define FEW_RANKS 64
-#define SHRINKING_MAX 32
 
 #define DIGITS_MAX 18
 /* An entry but for its name, with its nodes and its counters. */
@@ -28,10 +27,14 @@ static struct form files = {.description = {IO_FILES, COLUMNS}},
                    groups = {.description = {IO_GROUPS, COLUMNS}};
 static struct form counters = {.description = {"io_counters", {{".count", "count"}}}};
 
-/* In 256ths of at most 8 MB of the raw file. */
-static const uint8_t shares[ROOM_COUNT] = {[ROOM_FILES] = 24,  [ROOM_HEAVY] = 8,   [ROOM_PATTERNS] = 2,
-                                           [ROOM_FOLDERS] = 2, [ROOM_PARENTS] = 2, [ROOM_FOLDER_PATTERNS] = 2,
-                                           [ROOM_TREES] = 2,   [ROOM_PLACES] = 12, [ROOM_HEAVY_PLACES] = 4};
+/* The share is in 256ths of the raw file, or of 8 MB over the step's crowding if that is less. */
+static const struct {
+    uint8_t share, crowding_max;
+} rooms[ROOM_COUNT] = {
+    [ROOM_FILES] = {24, 128}, [ROOM_HEAVY] = {8, 8},    [ROOM_PATTERNS] = {2, 16},
+    [ROOM_FOLDERS] = {2, 16}, [ROOM_PARENTS] = {2, 16}, [ROOM_FOLDER_PATTERNS] = {2, 16},
+    [ROOM_TREES] = {2, 16},   [ROOM_PLACES] = {12, 64}, [ROOM_HEAVY_PLACES] = {4, 8},
+};
 
 static bool hides_names;
 static uint64_t *all_others;
@@ -43,12 +46,15 @@ void files_begin_process(void)
     all_others = ledger_entry(&groups, nullptr, "*", 0);
 }
 
+uint32_t files_crowding(void)
+{
+    return excess(arena.header->task.size, 1) / FEW_RANKS + 1;
+}
+
 static uint64_t room_size(enum room room)
 {
-    uint64_t shrinking = room == ROOM_HEAVY || room == ROOM_HEAVY_PLACES
-                             ? 1
-                             : MIN(arena.header->task.size / FEW_RANKS + 1, SHRINKING_MAX);
-    return MIN(arena.size, (8 << 20) / shrinking) / 256 * shares[room];
+    return MIN(arena.size, (8U << 20) / MIN(files_crowding(), rooms[room].crowding_max)) / 256 *
+           rooms[room].share;
 }
 
 /* Adds to a counter of the rank's, unless that would take it past `most`. */
@@ -118,7 +124,7 @@ static uint64_t take_out_number(struct name *name)
 {
     const struct task *task = &arena.header->task;
     memcpy(name->spare, name->text, strlen(name->text) + 1);
-    if (task->size <= FEW_RANKS || names_contain(name->text, (char[]){IO_DIGIT, '\0'}))
+    if (files_crowding() == 1 || names_contain(name->text, (char[]){IO_DIGIT, '\0'}))
         return 0;
     uint64_t number = 0, value;
     size_t digits;

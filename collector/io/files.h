@@ -36,6 +36,10 @@ void files_promote(struct name *name, struct file *file);
 /* Of its entry. */
 const char *files_name(const struct file *file);
 
+/* 1 in a step of few ranks. Each rank of a larger one keeps that many times less, so that the database stays
+ * small. */
+uint32_t files_crowding(void);
+
 /* Each kind of entry has its own share of the raw file, so that the coarser ones are left when the finer are
  * used up. */
 enum room {

@@ -6,7 +6,7 @@
 #define SETS_MAX 128
 
 /* A bar doubles whenever this many files have passed it, so their number is bounded, and a file with twice
- * the weight of that many others always passes. A smaller raw file has fewer. */
+ * the weight of that many others always passes. A small raw file or a large step has fewer. */
 #define PASSES_MAX 16
 
 enum bar { BAR_BYTES, BAR_CALLS, BAR_TIME, BAR_COUNT };
@@ -81,7 +81,7 @@ static bool passes_a_bar(struct watch *watch, struct candidate *candidate)
     const uint64_t weights[BAR_COUNT] = {[BAR_BYTES] = amounts[FILE_BYTES_READ] + amounts[FILE_BYTES_WRITTEN],
                                          [BAR_CALLS] = amounts[FILE_CALLS],
                                          [BAR_TIME] = amounts[FILE_TIME]};
-    uint32_t passes_max = MIN(arena.size >> 19, PASSES_MAX - 1) + 1;
+    uint32_t passes_max = MAX(MIN(arena.size >> 19, PASSES_MAX / files_crowding()), 2);
     for (size_t i = 0; i < BAR_COUNT; i++)
         if (weights[i] >> MIN(LOAD(&watch->passes[i]) / passes_max, 63) >= first_bars[i] &&
             !EXCHANGE(&candidate->has_passed, true)) {

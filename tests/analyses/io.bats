@@ -251,6 +251,11 @@ ONLY_THE_PROGRAMS='{row.path.split("/")[-1] for row in rows} <= {"shared", "last
     view_shows 'functions --metric io_bytes_written' 'row(function="checkpoint").inclusive > 1e6'
 }
 
+@test "findings: a wait for a file's lock is slow I/O, and not blocked time with no cause" {
+    profiled io sh -c 'exec 5>locked; flock 5; flock locked true & sleep 1.3; flock --unlock 5; wait'
+    view_shows findings 'row(finding="slow_io", evidence="*flock*/locked*")' 'not those(finding="blocked")'
+}
+
 @test "--redact hides folders, also those that the program listed" {
     says posix names
     for view in io io-sites summary; do
