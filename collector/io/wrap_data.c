@@ -100,3 +100,6 @@ FORMAT(dprintf, vdprintf, (int fd, const char *format, ...), (int fd, const char
        format)
 FORMAT(__dprintf_chk, __vdprintf_chk, (int fd, int flag, const char *format, ...),
        (int fd, int flag, const char *format, va_list list), fd, flag, format)
+
+OLD_EVERYDAY_NAME(flock)
+EVERYDAY_NAME(splice, "2.5", "2.17")

@@ -113,16 +113,6 @@ static size_t line_length(const char *line, int room, const FILE *stream)
     ON_STREAM(ssize_t, name, (char **line, size_t *room, int end, FILE *stream), (line, room, end, stream),  \
               stream, LOCKED, ANY_AMOUNT, bytes_of(result), 0)
 
-/* Many programs have a getline of their own, with other parameters, and it can be in a library. */
-static FILE *if_stream(FILE *stream)
-{
-    static bool is_libc_getline;
-    unsigned flags = 0;
-    if (!LOAD(&is_libc_getline) && this_thread && sys_peek(&flags, (uintptr_t)stream, sizeof flags))
-        STORE(&is_libc_getline, flags >> 16 == 0xfbad);
-    return LOAD(&is_libc_getline) ? stream : nullptr;
-}
-
 PUT_TEXT(fputs, LOCKED)
 PUT_TEXT(fputs_unlocked, UNLOCKED)
 ON_STREAM(int, puts, (const char *text), (text), stdout, LOCKED, ANY_AMOUNT, 0, bytes_of(result))
@@ -133,8 +123,8 @@ GET_LINE(__fgets_unlocked_chk, UNLOCKED, (char *line, size_t room, int size, FIL
          stream)
 GET_UP_TO(getdelim)
 GET_UP_TO(__getdelim)
-ON_STREAM(ssize_t, getline, (char **line, size_t *room, FILE *stream), (line, room, stream),
-          if_stream(stream), LOCKED, ANY_AMOUNT, bytes_of(result), 0)
+ON_STREAM(ssize_t, getline, (char **line, size_t *room, FILE *stream), (line, room, stream), stream, LOCKED,
+          ANY_AMOUNT, bytes_of(result), 0)
 
 /* These move the buffer, and may flush it. */
 #define OTHER(name)                                                                                          \
@@ -232,3 +222,8 @@ CLOSE(fclose)
 CLOSE(pclose)
 REOPEN(freopen)
 REOPEN(freopen64)
+
+OLD_EVERYDAY_NAME(getline)
+OLD_EVERYDAY_NAME(getw)
+OLD_EVERYDAY_NAME(putw)
+OLD_EVERYDAY_NAME(rewind)

@@ -11,6 +11,20 @@
     EXPORTED type wrap_##name parameters __asm__(#name);                                                     \
     type wrap_##name parameters
 
+/* A library of the program's may use such a name for a function or variable of its own, which our wrapper
+ * would hide. So the wrapper is given the C library's version of the name alone, which only calls of that
+ * library ask for. HAS_VERSIONS says that versions.map is linked in. */
+#if !defined(HAS_VERSIONS)
+#define EVERYDAY_NAME(name, version, version_on_aarch64)
+#elif defined(__aarch64__)
+#define EVERYDAY_NAME(name, version, version_on_aarch64)                                                     \
+    __asm__(".symver " #name ", " #name "@GLIBC_" version_on_aarch64 ", remove");
+#else
+#define EVERYDAY_NAME(name, version, version_on_aarch64)                                                     \
+    __asm__(".symver " #name ", " #name "@GLIBC_" version ", remove");
+#endif
+#define OLD_EVERYDAY_NAME(name) EVERYDAY_NAME(name, "2.2.5", "2.17")
+
 /* Declares `next`, the function to call in the end. */
 #define FIND_NEXT(name)                                                                                      \
     struct next *record = NEXT_RECORD(#name);                                                                \

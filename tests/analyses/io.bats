@@ -136,9 +136,9 @@ io_findings_are() {
     exact stdio streams_of_no_file
 }
 
-@test "a library's own getline is left alone" {
-    gcc -shared -fPIC -DLIBRARY -o libown.so "$ROOT/tests/analyses/io/own_getline.c"
-    gcc -o own "$ROOT/tests/analyses/io/own_getline.c" ./libown.so
+@test "a library's own functions and variables by the names of wrapped ones are left alone" {
+    gcc -shared -fPIC -DLIBRARY -o libown.so "$ROOT/tests/analyses/io/namesakes.c"
+    gcc -o own "$ROOT/tests/analyses/io/namesakes.c" ./libown.so
     profiled io ./own
 }
 
