@@ -74,13 +74,16 @@ forget_records() { rm -rf "$CLUSTER/home/archive"; }
 
 @test "a default profile leaves one record in the archive, and nothing in the job's folder or output" {
     forget_records
-    policy "$ARCHIVE" 'default = "hotspots"'
+    policy "$ARCHIVE" 'default = "hotspots,io"'
     batch -N2 --wrap "$SHOWS_COLLECTOR; srun work a-secret-argument"
     same "$(ls -A)" "slurm-$JOB.out"
     same "$(<"slurm-$JOB.out")" "measured 1"
     same "$(ls -A "$(records)")" profile.h5
     same "$(digest "$(records)")" "batch dash: 0@n1" "0 work: 0@n1 1@n2"
     same "$(digest "$(records)" job/command)$(digest "$(records)" sources/text)" ""
+    run -0 alice rankprof report "$JOB" --step batch --view io --format csv
+    contains "$output" "/*,"
+    [[ $output != *slurm-* ]]
     run -0 alice rankprof report "$JOB"
     contains "$output" work_of_rank_1 shared
     run -0 alice rankprof jobs --format csv
