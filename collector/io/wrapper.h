@@ -68,7 +68,7 @@
 static inline struct thread *wrapper_thread(void)
 {
     struct thread *thread = calls_thread();
-    return thread && !thread->paused ? thread : nullptr;
+    return thread && !thread->paused && !own_work ? thread : nullptr;
 }
 
 /* As next_find, but never nullptr. */
