@@ -115,10 +115,13 @@ static void *print(void *stream)
     return nullptr;
 }
 
+/* The file can get one byte more: a write that is cancelled as it returns is made again. */
+static long handed_over;
+
 static void *flush_until_cancelled(void *stream)
 {
     for (;;) {
-        fputc('c', stream);
+        handed_over += fputc('c', stream) == 'c';
         fflush(stream);
     }
     return nullptr;
@@ -137,7 +140,7 @@ static void threads(void)
     fclose(other);
     fclose(stream);
     tell_written("a", 0, ANY_CALLS);
-    tell_written("cancelled", 0, ANY_CALLS);
+    tell("cancelled", (struct tally){0, handed_over, ANY_CALLS});
 }
 
 static ssize_t write_through(void *fd, const char *bytes, size_t size)
