@@ -14,7 +14,7 @@ collector_libhandler_a_SOURCES = \
 	collector/rule.c collector/rule.h \
 	collector/signals.c collector/signals.h \
 	collector/sites.c collector/sites.h \
-	collector/steering.h \
+	collector/steering.c collector/steering.h \
 	collector/stopwatch.c collector/stopwatch.h \
 	collector/sys.c collector/sys.h \
 	collector/timers.c collector/timers.h \

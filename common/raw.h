@@ -139,6 +139,17 @@ enum raw_trouble {
     RAW_TROUBLE_SANDBOX = 1 << 5,
 };
 
+/* Why a rank was not measured for a time. */
+enum raw_pause {
+    RAW_PAUSED_BY_DELAY = 1 << 0,
+    RAW_PAUSED_BY_DURATION = 1 << 1,
+    RAW_PAUSED_AT_START = 1 << 2, /* the profile says `paused` */
+    RAW_PAUSED_BY_PROGRAM = 1 << 3,
+    RAW_PAUSED_BY_COMMAND = 1 << 4,
+    RAW_PAUSED = (1 << 5) - 1,  /* any of those */
+    RAW_PAUSED_AT_END = 1 << 5, /* no reason: it was paused when it ended or was read */
+};
+
 struct raw {
     struct task task;
     const char *program; /* path of the executable that had the most sampled time, or else of the first */
@@ -148,6 +159,7 @@ struct raw {
     bool finished;       /* its first process exited; if not, it was killed or still runs */
     uint64_t start, end; /* since the epoch; end is the last sign of life */
     uint64_t paused_time, paused_cpu_time; /* elapsed and used while it was not measured; in no value */
+    uint32_t paused_by;                    /* enum raw_pause */
     uint64_t kernel_time;                  /* the part of the CPU time that was spent in the kernel */
     uint64_t max_rss;                      /* bytes, of its largest process; 0 when unknown */
     uint64_t processes, threads_started;
