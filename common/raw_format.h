@@ -76,12 +76,22 @@ struct raw_file_slot {
     uint32_t withdrawn; /* the process has left for a sandbox */
 };
 
+/* See raw_steering.h. */
+struct raw_file_steering {
+    uint64_t word;            /* 0 in a rank that was never steered */
+    uint64_t delay, duration; /* as asked for */
+    uint64_t limit;           /* the measured time at which the duration is over */
+    uint64_t paused_time;     /* as of the last sign of life */
+    uint64_t paused_cpu_time, paused_kernel_time;
+    uint64_t paused_family_time; /* of the family's CPU time that is in no process's books */
+    uint32_t reasons;            /* enum raw_pause: all that it was paused for */
+};
+
 struct raw_file_header {
     uint64_t magic;
     uint64_t allocated; /* bytes handed out after the header */
     uint32_t backed;    /* the file system has given blocks to all before this offset */
     uint32_t rate, troubles, analyses;
-    uint32_t steering; /* 0 while the rank is simply measured */
     struct task task;
 
     uint32_t paths;            /* the roots of all call paths */
@@ -103,6 +113,7 @@ struct raw_file_header {
     uint64_t inherited_cpu_time, inherited_kernel_time;
     uint64_t window; /* the open window of `busy`: its number above its microseconds of CPU time */
     uint64_t cpus[RAW_CPU_WORDS];
+    struct raw_file_steering steering;
 
     struct raw_file_slot first_slot;
 };
