@@ -82,9 +82,10 @@ enum profile_detail { DETAIL_VALUES, DETAIL_THREADS, DETAIL_BINS, DETAIL_BUSY, D
 struct profile_rank {
     uint32_t step, node;
     uint32_t rank;
-    uint32_t rate;     /* samples a second, as asked for */
-    uint32_t troubles; /* bits of enum raw_trouble */
-    uint32_t analyses; /* bits of enum analysis: those beyond CPU time that measured it */
+    uint32_t rate;      /* samples a second, as asked for */
+    uint32_t troubles;  /* bits of enum raw_trouble */
+    uint32_t analyses;  /* bits of enum analysis: those beyond CPU time that measured it */
+    uint32_t paused_by; /* bits of enum raw_pause */
     uint32_t cpu_count;
     const char *cpus; /* on which any of its threads could run, written like a rank set */
     const char *program;

@@ -104,6 +104,7 @@ static const struct column ranks[] = {
     ADDED("analyses", analyses, nullptr),
     ADDED("paused_time", paused_time, "ns"),
     ADDED("paused_cpu_time", paused_cpu_time, "ns"),
+    ADDED("paused_by", paused_by, nullptr),
 };
 #undef RECORD
 

@@ -208,6 +208,7 @@ void fold_rank(struct folded_rank *folded, const struct raw *raw, struct builder
         .analyses = raw->analyses,
         .paused_time = raw->paused_time,
         .paused_cpu_time = raw->paused_cpu_time,
+        .paused_by = raw->paused_by,
         .program = pool_text(&builder->texts, raw->program),
         .start = raw->start,
         .end = MAX(raw->start, raw->end),
