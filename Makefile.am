@@ -23,6 +23,7 @@ LINT_CPPFLAGS = $(CMOCKA_CFLAGS)
 
 include common/Makefile.inc
 include collector/Makefile.inc
+include include/Makefile.inc
 include database/Makefile.inc
 include reducer/Makefile.inc
 include report/Makefile.inc

@@ -11,6 +11,7 @@ collector_libhandler_a_SOURCES = \
 	collector/module_file.c collector/module_file.h \
 	collector/modules.c collector/modules.h \
 	collector/record.c collector/record.h \
+	collector/region_names.c collector/region_names.h \
 	collector/rule.c collector/rule.h \
 	collector/signals.c collector/signals.h \
 	collector/sites.c collector/sites.h \
@@ -28,12 +29,16 @@ collector_librankprof_so_SOURCES = \
 	collector/next.c collector/next.h \
 	collector/probes.c collector/probes.h \
 	collector/process.c collector/process.h \
+	collector/regions.c collector/regions.h \
 	collector/signal_stack.c collector/signal_stack.h \
 	collector/slots.c collector/slots.h \
 	collector/spool.c collector/spool.h \
 	collector/thread.c collector/thread.h \
 	collector/totals.c collector/totals.h \
+	collector/turns.c collector/turns.h \
+	collector/wrap_api.c \
 	collector/wrap_loader.c \
+	collector/wrap_pcontrol.c \
 	collector/wrap_sandbox.c \
 	collector/wrap_signals.c \
 	collector/wrap_sleeps.c \

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "collector/record.h"
+#include "collector/steering.h"
 #include "collector/sys.h"
 
 extern struct process {
@@ -36,6 +37,9 @@ struct meter {
     uint64_t last_perf_sample;                     /* time of day */
     uint64_t rest_until;                           /* time of day */
     uint64_t kernel_time, preemptions, next_usage; /* from getrusage, and the clock at which to ask again */
+    struct moment mark;                            /* of the last tick sample, or turn of its own */
+    uint64_t paused, paused_of_late;               /* of `accounted`: in all pauses, and in this one */
+    bool kernel_is_recent;                         /* kernel_time is read at every tick sample */
 };
 
 struct thread {

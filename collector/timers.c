@@ -80,6 +80,15 @@ void timers_stop(struct timers *timers)
     timers->perf_mapping = nullptr;
 }
 
+void timers_rest(struct timers *timers)
+{
+    if (!timers->perf_mapping)
+        return;
+    SYS(munmap, timers->perf_mapping, sys_page_size);
+    timers->perf_mapping = nullptr;
+    timers->wants_perf = true;
+}
+
 void timers_update(struct thread *thread)
 {
     struct timers *timers = &thread->timers;

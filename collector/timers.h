@@ -16,4 +16,7 @@ void timers_stop(struct timers *timers);
 /* Moves to the signal now in use, and adds the perf event once a thread has lived to be sampled. */
 void timers_update(struct thread *thread);
 
+/* Leaves a thread to its tick until the next timers_update, which makes a pause cheap. */
+void timers_rest(struct timers *timers);
+
 enum sample_source timers_source(const siginfo_t *signal);

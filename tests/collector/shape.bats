@@ -5,8 +5,9 @@ load collector
 names() { awk '{ sub(/@.*/, "", $NF); print $NF }' | LC_ALL=C sort -u | xargs; }
 
 @test "it exports its wrappers, and else only names that begin with rankprof_" {
-    expected=(_Exit __asan_default_options __poll_chk __sysv_signal _exit bsd_signal clock_nanosleep dlclose epoll_pwait
-        epoll_wait nanosleep pause poll ppoll prctl pselect pthread_create pthread_sigmask select sem_timedwait
+    expected=(MPI_PCONTROL MPI_Pcontrol _Exit __asan_default_options __poll_chk __sysv_signal _exit bsd_signal
+        clock_nanosleep confstr dlclose epoll_pwait epoll_wait mpi_pcontrol mpi_pcontrol_ mpi_pcontrol__ mpi_pcontrol_f08_
+        nanosleep pause poll ppoll prctl pselect pthread_create pthread_sigmask select sem_timedwait
         sigaction sigaltstack signal sigprocmask sigset sigsuspend sleep sysv_signal thrd_create usleep)
     diff <(nm -D --defined-only "$COLLECTOR" | grep -v ' rankprof_' | names) - <<<"${expected[*]}"
 }
