@@ -21,6 +21,7 @@
 #include "collector/spool.h"
 #include "collector/timers.h"
 #include "collector/totals.h"
+#include "collector/turns.h"
 #include "collector/wrap_threads.h"
 
 /* With no limit the kernel keeps other mappings far further from the first thread's stack than this. */
@@ -130,6 +131,7 @@ static bool close_books(void)
     }
     TELL_PROBES(end_process);
     totals_end_process();
+    turns_end_process();
     slots_release_threads();
     return true;
 }

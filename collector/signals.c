@@ -5,9 +5,12 @@
 #include "collector/probes.h"
 #include "common/analysis.h"
 
+/* CPU time in one pause, after which a high rate is given up until its end. */
+#define LONG_PAUSE (NS_PER_SECOND / 10)
+
 struct process process;
 THREAD_LOCAL struct thread *this_thread;
-const struct probe *probes[PROBES_MAX + 1];
+const struct probe *probes[PROBES_MAX + 2]; /* with that of the regions */
 
 static struct claim {
     int number;
@@ -50,7 +53,12 @@ static void take_sample(void *argument)
         if (thread->path.lookups > 4)
             thread->meter.rest_until = 2 * sys_time_of_day() - now;
     }
-    if (sample->source == SOURCE_TICK)
+    if (sample->source != SOURCE_TICK)
+        return;
+    if (thread->meter.paused_of_late > LONG_PAUSE && thread->meter.mark.word & RAW_PAUSED &&
+        thread->timers.signal == LOAD(&current))
+        timers_rest(&thread->timers);
+    else
         timers_update(thread);
 }
 

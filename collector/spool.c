@@ -2,11 +2,12 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "collector/arena.h"
+#include "collector/steering.h"
 
 /* Writing past `ulimit -f` raises SIGXFSZ. Unlike ftruncate, a write never shrinks the file under
  * another process that won the race to make it. */
@@ -43,6 +44,52 @@ static bool attach(const char *folder, const struct task *task, int flags, uint6
     return false;
 }
 
+static uint64_t nanoseconds_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    return text ? MIN(strtoull(text, nullptr, 10), STEERING_TIME_MAX / 1000000) * 1000000 : 0;
+}
+
+/* Hosts that share a spool share its order. */
+static enum order read_order(const char *folder)
+{
+    char path[PATH_MAX], order = ORDER_NONE;
+    if (snprintf(path, sizeof path, "%s/%s" ORDER_FILE, folder, getenv(ENV_SPOOL_BY_HOST) ? "../" : "") >=
+        PATH_MAX)
+        return ORDER_NONE;
+    long fd = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return ORDER_NONE;
+    SYS(read, fd, &order, 1);
+    SYS(close, fd);
+    return (enum order)order;
+}
+
+static void steer_by_profile(struct raw_file_steering *steering)
+{
+    steering->delay = nanoseconds_in(ENV_DELAY);
+    steering->duration = nanoseconds_in(ENV_DURATION);
+    uint64_t none = 0, flags = (steering->delay ? RAW_PAUSED_BY_DELAY : 0) |
+                               (steering->duration ? STEERING_TIMED : 0) |
+                               (getenv(ENV_PAUSED) ? RAW_PAUSED_AT_START | STEERING_BEGAN_PAUSED : 0);
+    SET_BITS(&steering->reasons, flags & RAW_PAUSED);
+    REPLACE(&steering->limit, &none, steering->duration);
+    none = 0;
+    REPLACE(&steering->word, &none, flags);
+}
+
+/* The command writes its order and then steers the files that have their magic, so one of the two sees the
+ * other. An order that was replaced meanwhile must not be the last word. */
+static void steer_by_order(struct raw_file_steering *steering, const char *folder)
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    for (enum order obeyed = ORDER_NONE, order; (order = read_order(folder)) != obeyed; obeyed = order)
+        if (order == ORDER_PAUSE)
+            steering_change(steering, 0, RAW_PAUSED_BY_COMMAND, 0);
+        else if (order == ORDER_RESUME)
+            steering_change(steering, STEERING_RESUMED_AT_START, 0, 0);
+}
+
 bool spool_join(const char *folder, const struct task *task, uint32_t rate, uint64_t budget)
 {
     if (!attach(folder, task, O_CREAT, budget))
@@ -56,7 +103,9 @@ bool spool_join(const char *folder, const struct task *task, uint32_t rate, uint
         header->rate = rate;
         uint64_t none = 0, loading = sys_clock(CLOCK_PROCESS_CPUTIME_ID);
         REPLACE(&header->start, &none, sys_time_of_day() - loading);
+        steer_by_profile(&header->steering);
         STORE(&header->magic, RAW_MAGIC);
+        steer_by_order(&header->steering, folder);
     }
     return LOAD(&header->magic) == RAW_MAGIC;
 }

@@ -16,16 +16,11 @@ struct moment steering_note_life(uint64_t now)
     struct moment moment = steering_moment(now);
     if (!moment.word)
         return moment;
-    struct raw_file_steering *steering = &arena.header->steering;
     uint64_t paused = excess(moment.age, moment.measured);
-    RAISE_TO (&steering->paused_time, paused)
+    RAISE_TO (&arena.header->end, now)
         ;
-    if (moment.word & RAW_PAUSED) {
-        RAISE_TO (&arena.header->end, now)
-            ;
-        if (moment.word & RAW_PAUSED & ~LOAD(&steering->reasons))
-            SET_BITS(&steering->reasons, moment.word & RAW_PAUSED);
-    }
+    RAISE_TO (&arena.header->steering.paused_time, paused)
+        ;
     return moment;
 }
 

@@ -47,8 +47,9 @@ void totals_end_process(void)
 {
     struct raw_file_header *header = arena.header;
     struct rusage self = meter_usage(RUSAGE_SELF);
-    meter_settle_process(this_thread ? this_thread->slot : &header->first_slot, &self);
     uint64_t rss = (uint64_t)self.ru_maxrss * 1024, now = sys_time_of_day();
+    meter_settle_process(this_thread ? this_thread->slot : &header->first_slot, &self,
+                         steering_note_life(now));
     if (rss <= process.inherited_rss && rss > LOAD(&header->max_rss))
         rss = own_peak_rss();
     RAISE_TO (&header->max_rss, rss)
@@ -58,4 +59,6 @@ void totals_end_process(void)
     meter_note_family();
     if (LOAD(&header->first_pid) == (uint32_t)process.pid)
         STORE(&header->finished, 1);
+    else
+        ADD(&header->ended_cpu_time, process.books->process_cpu_time);
 }

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "common/raw_format.h"
+#include "common/raw_steering.h"
 #include "common/util.h"
 
 /* 146 years. More is damage, and less cannot overflow when two are added. */
@@ -285,15 +285,42 @@ static void read_slots(struct parser *parser)
     } while (link && take_record(parser, link, &slot, sizeof slot));
 }
 
+static uint64_t less(uint64_t amount, uint64_t part)
+{
+    return amount - MIN(amount, part);
+}
+
+static void read_pauses(struct parser *parser)
+{
+    const struct raw_file_steering *steering = &parser->header.steering;
+    struct raw *raw = parser->raw;
+    uint64_t life = raw->end - raw->start;
+    raw->paused_time = MIN(steering->paused_time, life);
+    /* Otherwise the word can hold pauses that were ordered after the rank was killed. */
+    if (steering->word & RAW_PAUSED && !(steering->word & RAW_PAUSED_BY_DELAY && life > steering->delay))
+        raw->paused_time = MAX(raw->paused_time, less(life, steering_measured_by(steering->word, life)));
+    if (plausible(parser, steering->paused_cpu_time))
+        raw->paused_cpu_time = steering->paused_cpu_time;
+    if (raw->paused_time || raw->paused_cpu_time)
+        raw->paused_by = (steering->reasons | steering->word) & RAW_PAUSED;
+    if (steering->word & RAW_PAUSED && (raw->paused_by || !raw->finished))
+        raw->paused_by |= RAW_PAUSED_AT_END;
+}
+
 /* Descendants that the collector could not enter, and the last moments of those that it did. */
 static void add_family_time(struct parser *parser)
 {
     const struct raw_file_header *header = &parser->header;
     struct raw *raw = parser->raw;
-    if (!header->launched) {
-        if (header->family_cpu_time > parser->cpu_time)
-            add_unplaced(parser, RAW_UNSAMPLED, 0, header->family_cpu_time - parser->cpu_time);
-        raw->kernel_time = MAX(raw->kernel_time, header->family_kernel_time);
+    if (!header->launched && plausible(parser, header->family_cpu_time)) {
+        uint64_t rest = less(less(header->family_cpu_time, parser->cpu_time), raw->paused_cpu_time);
+        bool never_measured = raw->paused_time && raw->paused_time == raw->end - raw->start;
+        uint64_t paused = never_measured ? rest : MIN(rest, header->steering.paused_unentered_time);
+        raw->paused_cpu_time += paused;
+        add_unplaced(parser, RAW_UNSAMPLED, 0, rest - paused);
+        uint64_t kernel_rest =
+            less(less(header->family_kernel_time, raw->kernel_time), header->steering.paused_kernel_time);
+        raw->kernel_time += raw->paused_time ? MIN(kernel_rest, rest - paused) : kernel_rest;
     }
     raw->kernel_time = MIN(raw->kernel_time, parser->cpu_time);
 }
@@ -351,6 +378,7 @@ static void parse_records(struct parser *parser)
     walk(parser, parser->header.entries, RAW_NO_PARENT, visit_entry);
     walk(parser, parser->header.paths, RAW_NO_PARENT, visit_path);
     walk(parser, parser->header.busy, RAW_NO_PARENT, visit_busy);
+    read_pauses(parser);
     add_family_time(parser);
     plausible(parser, parser->raw->end);
 }

@@ -83,8 +83,10 @@ struct raw_file_steering {
     uint64_t limit;           /* the measured time at which the duration is over */
     uint64_t paused_time;     /* as of the last sign of life */
     uint64_t paused_cpu_time, paused_kernel_time;
-    uint64_t paused_family_time; /* of the family's CPU time that is in no process's books */
-    uint32_t reasons;            /* enum raw_pause: all that it was paused for */
+    /* The CPU time of descendants that the collector could not enter, and its part that fell in pauses, as of
+     * an age and a measured time. */
+    uint64_t unentered_time, paused_unentered_time, unentered_age, unentered_measured;
+    uint32_t reasons; /* enum raw_pause: all that it was paused for */
 };
 
 struct raw_file_header {
@@ -94,11 +96,12 @@ struct raw_file_header {
     uint32_t rate, troubles, analyses;
     struct task task;
 
-    uint32_t paths;            /* the roots of all call paths */
-    uint32_t modules;          /* a hash of the module -> link to its record */
-    uint32_t busy;             /* busy cores -> time */
-    uint32_t entries;          /* of all ledgers */
-    uint32_t forms[RAW_FORMS]; /* links to struct raw_form */
+    uint32_t paths;                        /* the roots of all call paths */
+    uint32_t modules;                      /* a hash of the module -> link to its record */
+    uint32_t busy;                         /* busy cores -> time */
+    uint32_t entries;                      /* of all ledgers */
+    uint32_t forms[RAW_FORMS];             /* links to struct raw_form */
+    uint32_t region_names, region_metrics; /* how many of each there are */
     uint32_t first_program;
     uint32_t first_pid;
     uint32_t finished;
@@ -111,7 +114,8 @@ struct raw_file_header {
      * that the collector could not enter; and what children from before the rank had left there. */
     uint64_t family_cpu_time, family_kernel_time;
     uint64_t inherited_cpu_time, inherited_kernel_time;
-    uint64_t window; /* the open window of `busy`: its number above its microseconds of CPU time */
+    uint64_t ended_cpu_time; /* in the books of its other processes that have ended */
+    uint64_t window;         /* the open window of `busy`: its number above its microseconds of CPU time */
     uint64_t cpus[RAW_CPU_WORDS];
     struct raw_file_steering steering;
 

@@ -15,6 +15,7 @@ enum {
     STEERING_BEGAN_PAUSED = 1 << 7, /* and `rankprof resume` has not been given since */
 };
 #define STEERING_FLAG_BITS 8
+#define STEERING_TIME_MAX (UINT64_MAX >> STEERING_FLAG_BITS) /* two years */
 #define STEERING_FLAGS(word) ((unsigned)(word) % (1 << STEERING_FLAG_BITS))
 
 /* A file in the spool with the last of these that the job was given, for the ranks that start later. */
@@ -70,6 +71,9 @@ static inline struct steering_change steering_change(struct raw_file_steering *s
     } while (change.after != found &&
              !__atomic_compare_exchange_n(&steering->word, &found, change.after, false, __ATOMIC_SEQ_CST,
                                           __ATOMIC_ACQUIRE));
+    unsigned reasons = (change.before | change.after) & RAW_PAUSED;
+    if (reasons & ~__atomic_load_n(&steering->reasons, __ATOMIC_RELAXED))
+        __atomic_fetch_or(&steering->reasons, reasons, __ATOMIC_RELAXED);
     return change;
 }
 
