@@ -9,6 +9,7 @@ rankprof_SOURCES += cli/export.c
 rankprof_SOURCES += cli/run.c cli/context.h
 rankprof_SOURCES += cli/reduce.c
 rankprof_SOURCES += cli/resolve.c
+rankprof_SOURCES += cli/pause.c
 rankprof_SOURCES += cli/job.c
 rankprof_SOURCES += cli/jobs.c
 rankprof_SOURCES += cli/admit.c

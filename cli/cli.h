@@ -50,5 +50,7 @@ extern const struct command job_command;
 extern const struct command profile_run_command;
 extern const struct command reduce_command;
 extern const struct command resolve_command;
+extern const struct command pause_command;
+extern const struct command resume_command;
 extern const struct command admit_command;
 extern const struct command doctor_command;

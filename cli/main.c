@@ -15,6 +15,8 @@ static const struct command *const commands[] = {
     &export_command,
     &resolve_command,
     &reduce_command,
+    &pause_command,
+    &resume_command,
     &jobs_command,
 
     /* For administrators */

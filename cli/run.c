@@ -70,13 +70,17 @@ static bool is_for_command(const siginfo_t *info, pid_t pid)
     return info->si_signo != SIGCHLD && info->si_pid != pid;
 }
 
-static int forward_until_exit(pid_t pid, const sigset_t *signals)
+static int forward_until_exit(struct standalone *run, pid_t pid, const sigset_t *signals)
 {
+    const struct timespec *patience = &(struct timespec){STANDALONE_WATCH_SECONDS, 0};
     int status = 0;
     while (waitpid(pid, &status, WNOHANG) == 0) {
         siginfo_t info;
-        if (sigwaitinfo(signals, &info) > 0 && is_for_command(&info, pid))
+        int received = sigtimedwait(signals, &info, patience);
+        if (received > 0 && is_for_command(&info, pid))
             kill(pid, info.si_signo);
+        else if (received < 0 && patience && !standalone_watch(run))
+            patience = nullptr;
     }
     return status;
 }
@@ -140,7 +144,7 @@ static int profile_command(const struct job_context *context, const struct spec 
         return status;
     }
     leave_streams();
-    int status = forward_until_exit(pid, &signals);
+    int status = forward_until_exit(&run, pid, &signals);
     allow_interrupt();
     if (standalone_end(&run, context, status, stderr, &error) < 0)
         cli_fail(&error);
