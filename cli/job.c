@@ -76,6 +76,23 @@ static int publish(const struct request *request, struct error *error)
                        error);
 }
 
+static int steer(const struct request *request, enum order order, struct error *error)
+{
+    if (!request->operands[0])
+        return error_set(error, "name the job");
+    return job_steer_node(&request->context, request->operands[0], order, stdout, error);
+}
+
+static int pause_node(const struct request *request, struct error *error)
+{
+    return steer(request, ORDER_PAUSE, error);
+}
+
+static int resume_node(const struct request *request, struct error *error)
+{
+    return steer(request, ORDER_RESUME, error);
+}
+
 static int aside(const struct request *request, struct error *error)
 {
     if (!request->operands[0])
@@ -112,8 +129,9 @@ static int await(const struct request *request, struct error *error)
 static const struct {
     const char *name;
     int (*run)(const struct request *request, struct error *error); /* an exit status, or -1 */
-} verbs[] = {{"begin", begin}, {"keep", keep},   {"end", end},    {"publish", publish},
-             {"aside", aside}, {"check", check}, {"await", await}};
+} verbs[] = {{"begin", begin},     {"keep", keep},        {"end", end},
+             {"publish", publish}, {"pause", pause_node}, {"resume", resume_node},
+             {"aside", aside},     {"check", check},      {"await", await}};
 
 static uint32_t number(const char *text)
 {
@@ -239,6 +257,8 @@ const struct command job_command = {
             "      As root on a node: publishes, merges and reports, by the deadline.\n"
             "  publish [--ended] [--results=DIR] ID\n"
             "      As the user on a node: hands in what the spool holds of the job.\n"
+            "  pause ID, resume ID\n"
+            "      As the user on a node: steers the job's ranks there.\n"
             "  aside -- PATH ARGUMENT...\n"
             "      As the user in a task: runs a command unmeasured, and keeps its output from the job's.\n"
             "  check FACT...\n"

@@ -19,6 +19,7 @@ job_libjob_a_SOURCES = \
 	job/launch.c job/launch.h \
 	job/lease.c job/lease.h \
 	job/locate.c job/locate.h \
+	job/order.c job/order.h \
 	job/paranoid.c job/paranoid.h \
 	job/pbs.c job/pbs.h \
 	job/private.c job/private.h \
@@ -28,6 +29,8 @@ job_libjob_a_SOURCES = \
 	job/scheduler.c job/scheduler.h \
 	job/spool.c job/spool.h \
 	job/standalone.c job/standalone.h \
+	job/standalone_steer.c \
+	job/steer.c \
 	job/submit.c \
 	job/user.c job/user.h \
 	job/job.h

@@ -11,6 +11,7 @@
 #include "job/exchange.h"
 #include "job/folder.h"
 #include "job/instructions.h"
+#include "job/order.h"
 #include "job/paranoid.h"
 #include "job/private.h"
 #include "job/spool.h"
@@ -176,7 +177,10 @@ static int prepare_private(const struct job_context *context, int fd, struct beg
     if ((!facts->by_default && folder_plan(context->policy, &beginning->decision->spec, facts, error) < 0) ||
         facts_write(facts, fd, FACTS_FILE, error) < 0 || instruct_tasks(context, fd, beginning, error) < 0)
         return -1;
-    if (join_results(context, fd, facts, error) < 0 && facts->node_index < EXCUSING_NODES)
+    order_inherit_on_node(beginning->private);
+    if (join_results(context, fd, facts, error) == 0)
+        order_inherit_from_results(beginning->private, facts);
+    else if (facts->node_index < EXCUSING_NODES)
         context->say("%s. The job is measured all the same; if that is not mended when it ends, run: "
                      "rankprof reduce %s -o DIR",
                      error->text, facts->label);

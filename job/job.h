@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "common/facts.h"
+#include "common/raw_steering.h"
 #include "policy/decide.h"
 
 struct job_context {
@@ -65,6 +66,14 @@ void job_end(const struct job_context *context, const char *id, const struct job
  * is nullptr. The job is given by its label. */
 int job_publish(const struct job_context *context, const char *label, bool ended, const char *results,
                 FILE *out, struct error *error);
+
+/* As the user or root, on a node: pauses or resumes the job's ranks here, and prints each folder of the spool
+ * that it steered. */
+int job_steer_node(const struct job_context *context, const char *label, enum order order, FILE *out,
+                   struct error *error);
+
+/* As the user or root, anywhere: the same on all nodes, for a job id or a results folder. */
+int job_steer(const struct job_context *context, const char *what, enum order order, struct error *error);
 
 /* As the user, where the job was submitted: checks that its results folder can be written. */
 int job_check_results(const struct job_context *context, const struct facts *facts, struct error *error);

@@ -7,7 +7,9 @@
 #include "common/files.h"
 #include "common/nodeset.h"
 #include "common/process.h"
+#include "job/find.h"
 #include "job/folder.h"
+#include "job/order.h"
 
 #define QUERY_SECONDS 20
 #define SPAWN_SECONDS 600
@@ -124,6 +126,42 @@ static int find_results(const struct job_context *context, const char *label, ch
     return 0;
 }
 
+/* Runs `rankprof job VERB` on each host of the job. */
+static int run_on_hosts(const char *label, const char *verb, bool as_owner, struct error *error)
+{
+    const char *argv[] = {adapter,
+                          as_owner ? "spawn-as-owner" : "spawn",
+                          "--",
+                          label,
+                          RANKPROF_PATH,
+                          "job",
+                          verb,
+                          "--config",
+                          policy_user_path(),
+                          label,
+                          nullptr};
+    struct process_output output;
+    int result = run_adapter(argv, SPAWN_SECONDS, &output, error);
+    process_output_free(&output);
+    return result;
+}
+
+/* A task has no way to say that it found nothing to steer. A site's default profile shows only in the
+ * archive.
+ */
+static int steer(const struct job_context *context, const char *label, enum order order, struct error *error)
+{
+    struct facts facts = {};
+    struct spec spec;
+    char folder[PATH_MAX];
+    SET_TEXT(facts.label, label);
+    query(&facts, nullptr);
+    if (facts.profile[0] ? spec_parse(&spec, facts.profile, nullptr, error) == 0 && spec.off
+                         : !find_job_folder(context, label, folder))
+        return 0;
+    return run_on_hosts(label, order_verb(order), true, error) < 0 ? -1 : 1;
+}
+
 static int snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
                     struct error *error)
 {
@@ -132,12 +170,7 @@ static int snapshot(const struct job_context *context, const char *label, char f
         return -1;
     if (!folder[0])
         return 0;
-    const char *argv[] = {
-        adapter, "spawn", "--", label, RANKPROF_PATH, "job", "publish", "--config", policy_user_path(),
-        label,   nullptr};
-    struct process_output output;
-    int result = run_adapter(argv, SPAWN_SECONDS, &output, error);
-    process_output_free(&output);
+    int result = run_on_hosts(label, "publish", false, error);
     if (result == 0 || known)
         return result;
     /* The folder that was found may hold what the job has handed in by itself. */
@@ -203,4 +236,4 @@ static int collect(const struct job_context *context, const struct facts *facts,
     return result;
 }
 
-const struct scheduler pbs_scheduler = {state_of, recall, nodes_of, snapshot, collect};
+const struct scheduler pbs_scheduler = {state_of, recall, nodes_of, snapshot, collect, steer};

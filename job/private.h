@@ -4,6 +4,7 @@
  *     facts       the job's facts, with the plan for its results
  *     KEY.step    "SIZE PROFILE" for each step that the scheduler launched
  *     *.selected  the marks for ENV_NODE_MARK
+ *     order       the last `rankprof pause` or `resume`
  *     programs/   copies of those that may be gone when the job has ended
  *     full        once a step has gone unmeasured for the spool's limit */
 #pragma once

@@ -6,9 +6,11 @@
 
 #include "common/process.h"
 #include "common/util.h"
+#include "job/order.h"
 
 #define QUERY_SECONDS 20
 #define STEP_SECONDS 600
+#define NODE_SAYS "rankprof: "
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -134,13 +136,13 @@ int scheduler_take_folder(const struct job_context *context, int result, const c
     return 0;
 }
 
-/* Runs `rankprof job publish` once on each node. Each prints its results folder. */
-static int publish_on_nodes(const struct job_context *context, const char *const *placement,
-                            const char *const *arguments, char folder[PATH_MAX], struct error *error)
+/* Runs `rankprof job` once on each node. */
+static int run_on_nodes(const char *const *placement, const char *const *arguments,
+                        struct process_output *output, struct error *error)
 {
     static const char *const common[] = {
         "--ntasks-per-node=1", "--cpus-per-task=1", "--mpi=none", "--chdir=/", "--quiet", "--wait=0",
-        "--job-name=rankprof", RANKPROF_PATH,       "job",        "publish",   nullptr,
+        "--job-name=rankprof", RANKPROF_PATH,       "job",        nullptr,
     };
     const char *const *lists[] = {placement, common, arguments};
     const char *argv[40] = {"srun"};
@@ -148,30 +150,33 @@ static int publish_on_nodes(const struct job_context *context, const char *const
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
         for (const char *const *word = lists[i]; *word; word++)
             argv[count++] = *word;
+    return run_slurm(argv, STEP_SECONDS, output, error);
+}
 
+/* Each node prints its results folder. */
+static int publish_on_nodes(const struct job_context *context, const char *const *placement,
+                            const char *const *arguments, char folder[PATH_MAX], struct error *error)
+{
     struct process_output output;
-    int result = run_slurm(argv, STEP_SECONDS, &output, error);
+    int result = run_on_nodes(placement, arguments, &output, error);
     result = scheduler_take_folder(context, result, output.out, folder, error);
     process_output_free(&output);
     return result;
 }
 
-/* `group` is the number of a heterogeneous job's component, or nullptr. */
-static int snapshot_nodes(const struct job_context *context, const char *label, const char *id,
-                          const char *group, const char *nodes, char folder[PATH_MAX], struct error *error)
-{
-    const char *placement[16] = {"--jobid", id,          "--nodes", nodes,         "--ntasks",
-                                 nodes,     "--overlap", "--mem=0", "--gres=none", "--immediate=60"};
-    size_t used = 10;
-    if (group) {
-        placement[used++] = "--het-group";
-        placement[used++] = group;
-    }
-    return publish_on_nodes(context, placement, (const char *[]){"--", label, nullptr}, folder, error);
-}
+/* A running job, an array's element or a heterogeneous job's component, and srun's options for a task on each
+ * of its nodes. */
+struct part {
+    const char *label;     /* of the job */
+    const char *own_label; /* the same, but for an element of an array that was named as a whole */
+    const char *placement[16];
+};
 
-static int snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
-                    struct error *error)
+typedef int part_visitor(const struct job_context *context, const struct part *part, void *argument,
+                         struct error *error);
+
+static int each_running_part(const struct job_context *context, const char *label, part_visitor *visit,
+                             void *argument, struct error *error)
 {
     struct process_output output;
     int result = query(label, "%A %i %D %T", &output, error);
@@ -182,15 +187,66 @@ static int snapshot(const struct job_context *context, const char *label, char f
         const char *leader = strsep(&group, "+");
         if (!line)
             continue;
+        struct part part = {label,
+                            leader,
+                            {"--jobid", group ? leader : id, "--nodes", nodes, "--ntasks", nodes, "--overlap",
+                             "--mem=0", "--gres=none", "--immediate=60", group ? "--het-group" : nullptr,
+                             group}};
         if (group && strcmp(leader, label) != 0)
-            result = snapshot(context, leader, folder, error);
+            result = each_running_part(context, leader, visit, argument, error);
         else if (strcmp(line, "SUSPENDED") == 0)
             result = error_set(error, "it is suspended");
         else if (strcmp(line, "RUNNING") == 0)
-            result = snapshot_nodes(context, label, group ? leader : id, group, nodes, folder, error);
+            result = visit(context, &part, argument, error);
     }
     process_output_free(&output);
     return result;
+}
+
+static int snapshot_part(const struct job_context *context, const struct part *part, void *folder,
+                         struct error *error)
+{
+    return publish_on_nodes(context, part->placement, (const char *[]){"publish", "--", part->label, nullptr},
+                            folder, error);
+}
+
+static int snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],
+                    struct error *error)
+{
+    return each_running_part(context, label, snapshot_part, folder, error);
+}
+
+struct steering {
+    enum order order;
+    bool is_profiled;
+};
+
+static int steer_part(const struct job_context *context, const struct part *part, void *argument,
+                      struct error *error)
+{
+    struct steering *steering = argument;
+    struct process_output output;
+    const char *arguments[] = {order_verb(steering->order), "--", part->own_label, nullptr};
+    int result = run_on_nodes(part->placement, arguments, &output, error);
+    steering->is_profiled |= output.out && output.out[0] == '/';
+    if (result == 0 && starts_with(output.err, NODE_SAYS))
+        context->say("%.*s", (int)strcspn(output.err + strlen(NODE_SAYS), "\n"),
+                     output.err + strlen(NODE_SAYS));
+    process_output_free(&output);
+    return result;
+}
+
+static int steer(const struct job_context *context, const char *label, enum order order, struct error *error)
+{
+    struct process_output output;
+    int result = query(label, "%U", &output, error);
+    if (result == 0 && geteuid() != 0 && strtoul(output.out, nullptr, 10) != geteuid())
+        result = error_set(error, NOT_OWNER);
+    process_output_free(&output);
+    struct steering steering = {order, false};
+    return result < 0 || each_running_part(context, label, steer_part, &steering, error) < 0
+               ? -1
+               : steering.is_profiled;
 }
 
 bool scheduler_node_takes_jobs(const char *state)
@@ -242,7 +298,8 @@ static int collect(const struct job_context *context, const struct facts *facts,
         placement[used++] = "--account";
         placement[used++] = facts->account;
     }
-    const char *arguments[] = {"--ended", "--results", results ? results : "", "--", facts->label, nullptr};
+    const char *arguments[] = {"publish", "--ended",    "--results", results ? results : "",
+                               "--",      facts->label, nullptr};
     int result = error_set(error, "no job can start on %s now", nodes);
     if (count) {
         context->say("running a short job on %s to fetch what is left there", up);
@@ -252,4 +309,4 @@ static int collect(const struct job_context *context, const struct facts *facts,
     return result;
 }
 
-const struct scheduler slurm_scheduler = {scheduler_state, recall, nodes_of, snapshot, collect};
+const struct scheduler slurm_scheduler = {scheduler_state, recall, nodes_of, snapshot, collect, steer};

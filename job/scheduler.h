@@ -32,7 +32,12 @@ struct scheduler {
      * gives its label, and its partition and account if they are known. `results` is as for job_publish. */
     int (*collect)(const struct job_context *context, const struct facts *facts, const char *nodes,
                    const char *results, char folder[PATH_MAX], struct error *error);
+
+    /* Pauses or resumes a running job on all its nodes. Returns 1, or 0 when it is not being profiled. */
+    int (*steer)(const struct job_context *context, const char *label, enum order order, struct error *error);
 };
+
+#define NOT_OWNER "it is another user's, and only its owner or root may steer it"
 
 extern const struct scheduler slurm_scheduler;
 

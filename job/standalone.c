@@ -19,8 +19,7 @@
 #include "job/launch.h"
 #include "job/private.h"
 
-/* In the exchange: a folder for each host, and the run's own bookkeeping. */
-#define SPOOL_NAME "spool"
+/* In the exchange: beside the spool, the run's own bookkeeping. */
 #define RANKS_NAME "ranks"
 #define RUN_FACTS RANKS_NAME "/" FACTS_FILE
 /* Each rank that ends makes a hard link to this, so the count of links is that of ended ranks. */
@@ -94,7 +93,7 @@ static int join(struct standalone *run, struct error *error)
     if (claimed <= 0)
         return claimed;
     char spool[PATH_MAX], mine[PATH_MAX], file[PATH_MAX], who[FACT_SIZE + 16];
-    if (exchange_path(spool, folder, SPOOL_NAME "/", error) < 0 ||
+    if (exchange_path(spool, folder, STANDALONE_SPOOL "/", error) < 0 ||
         rank_path(mine, run, ".started", error) < 0 || exchange_path(file, folder, RUN_FACTS, error) < 0 ||
         path_make_parents(spool, 0700, error) < 0 || path_make_parents(mine, 0700, error) < 0)
         return -1;
@@ -148,7 +147,7 @@ static int instruct_collector(const struct standalone *run, const struct spec *s
                               struct error *error)
 {
     char spool[PATH_MAX], task[64];
-    if (exchange_path(spool, run->facts.results, SPOOL_NAME, error) < 0)
+    if (exchange_path(spool, run->facts.results, STANDALONE_SPOOL, error) < 0)
         return -1;
     snprintf(task, sizeof task, STEP_KEY ":%u:%u", run->task.rank, run->task.size);
     /* This run takes the place of any profile that it is part of. */
@@ -166,6 +165,7 @@ static int instruct_collector(const struct standalone *run, const struct spec *s
 int standalone_begin(struct standalone *run, const struct spec *spec, const char *folder,
                      char *const *command, struct error *error)
 {
+    run->watches = false;
     if (spec->nodes[0])
         return error_set(error, "node= needs a scheduler to name the nodes; select their ranks with rank=");
     char libraries[PRELOAD_SIZE];
@@ -267,19 +267,33 @@ static int publish_host(const struct job_context *context, const struct facts *r
                : private_publish(context, path, &facts, final, error);
 }
 
+void standalone_list_hosts(struct listing *hosts, const char *spool)
+{
+    listing_read(hosts, AT_FDCWD, spool);
+    int kept = 0;
+    for (int i = 0; i < hosts->count; i++) {
+        const char *name = LISTING_NAME(*hosts, i);
+        if (name[0] == '.' || strcmp(name, ORDER_FILE) == 0)
+            free(hosts->entries[i]);
+        else
+            hosts->entries[kept++] = hosts->entries[i];
+    }
+    hosts->count = kept;
+}
+
 int standalone_publish(const struct job_context *context, const struct facts *facts, bool final,
                        struct error *error)
 {
     char spool[PATH_MAX], own[PATH_MAX];
-    if (exchange_path(spool, facts->results, SPOOL_NAME, error) < 0 ||
+    if (exchange_path(spool, facts->results, STANDALONE_SPOOL, error) < 0 ||
         path_format(own, error, "%s/%s", spool, facts->node) < 0)
         return -1;
     struct listing hosts;
-    listing_read(&hosts, AT_FDCWD, spool);
+    standalone_list_hosts(&hosts, spool);
     /* A run in which nothing was measured still gets a report that says so. */
     if (hosts.count == 0 && mkdir(own, 0700) == 0) {
         listing_free(&hosts);
-        listing_read(&hosts, AT_FDCWD, spool);
+        standalone_list_hosts(&hosts, spool);
     }
     int result = 0;
     for (int i = 0; result == 0 && i < hosts.count; i++)
@@ -287,7 +301,7 @@ int standalone_publish(const struct job_context *context, const struct facts *fa
     listing_free(&hosts);
     if (result == 0 && final) {
         remove_from_exchange(facts->results, RANKS_NAME);
-        remove_from_exchange(facts->results, SPOOL_NAME);
+        remove_from_exchange(facts->results, STANDALONE_SPOOL);
     }
     return result;
 }

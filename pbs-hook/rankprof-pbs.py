@@ -213,12 +213,13 @@ def parse_options() -> argparse.Namespace:
     installing.add_argument("--dry-run", action="store_true", help="only print the commands for qmgr")
     actions.add_parser("check", help="say whether the hooks are current")
     actions.add_parser("uninstall", help="remove the hooks, and the resources that no job holds")
-    # The rest serve rankprof's doctor, report and reduce.
+    # The rest serve rankprof's doctor, report, reduce, pause and resume.
     actions.add_parser("nodes")
     actions.add_parser("job").add_argument("job")
-    spawning = actions.add_parser("spawn")
-    spawning.add_argument("job")
-    spawning.add_argument("command", nargs="+")
+    for name in ("spawn", "spawn-as-owner"):
+        spawning = actions.add_parser(name)
+        spawning.add_argument("job")
+        spawning.add_argument("command", nargs="+")
     running = actions.add_parser("run")
     running.add_argument("--wait", type=int, required=True)
     running.add_argument("--queue")
@@ -235,6 +236,7 @@ def main() -> int:
         "install": lambda: install(options.config, options.dry_run), "check": check, "uninstall": uninstall,
         "nodes": reach.list_nodes, "job": lambda: reach.describe_job(options.job),
         "spawn": lambda: reach.run_inside_job(options.job, options.command),
+        "spawn-as-owner": lambda: reach.run_as_owner(options.job, options.command),
         "run": lambda: reach.run_new_job(options)}
     try:
         actions[options.action]()

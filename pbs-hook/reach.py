@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import json
 import os
+import pwd
 import re
 import sys
 import tempfile
@@ -16,6 +17,8 @@ POLL_SECONDS = 1
 # The server learns that a job has really started only from its mom's first report.
 START_SECONDS = 30
 BAD_STATE = 15016
+ERRANDS = {"publish": "hand in what it has measured", "pause": "pause its ranks",
+           "resume": "resume its ranks"}
 SPAWN_ERRORS = {15001: "PBS does not know the job", 15031: "PBS did not answer",
                 15007: "only its owner can ask them, on a host from which PBS would let them delete it",
                 BAD_STATE: "it is suspended, or is starting or ending",
@@ -71,12 +74,22 @@ def c_strings(words: List[str]) -> Any:
     return (ctypes.c_char_p * (len(words) + 1))(*map(os.fsencode, words), None)
 
 
+def run_as_owner(label: str, command: List[str]) -> None:
+    """PBS would also let its operators start a task in a job."""
+    job = attributes_of(label)
+    users = {job.get("Job_Owner", "").partition("@")[0], job.get("euser")}
+    if os.geteuid() != 0 and pwd.getpwuid(os.geteuid()).pw_name not in users:
+        raise Failure("it is another user's, and only its owner or root may steer it")
+    run_inside_job(label, command)
+
+
 def run_inside_job(label: str, command: List[str]) -> None:
-    """Runs rankprof on each host. A job's owner may start a task in it, but only through PBS's library."""
+    """Runs `rankprof job VERB` on each host. A job's owner may start a task in it, but only through PBS's library."""
+    verb = command[2]
     if "[" in label:
         # The server sends the request to the mom of the array itself, which has none.
-        raise Failure("PBS cannot start a task in an array's element. To hand in what it has measured, "
-                      'have its script run: rankprof job publish "$PBS_JOBID"')
+        raise Failure(f"PBS cannot start a task in an array's element. To {ERRANDS[verb]}, "
+                      f'have its script run: rankprof job {verb} "$PBS_JOBID"')
     job = attributes_of(label).get("Job Id", label)
     script = os.path.join(os.path.dirname(__file__), "spawned.py")
     node_file = os.path.join(mom_home(), "aux", job)
@@ -99,7 +112,7 @@ def run_inside_job(label: str, command: List[str]) -> None:
             raise Failure(SPAWN_ERRORS.get(number, f"PBS refused, with its error {number}"))
         time.sleep(POLL_SECONDS)
     if status:
-        raise Failure("not every node could hand in its data")
+        raise Failure(f"not every node could {ERRANDS[verb]}")
 
 
 def submit(options: argparse.Namespace, output: str) -> str:

@@ -18,6 +18,6 @@ unit_tests() {
     unit_tests mom_test
 }
 
-@test "pbs: reduce and report reach the nodes from a login host" {
+@test "pbs: reduce, report, pause and resume reach the nodes from a login host" {
     unit_tests reach_test
 }

@@ -1,6 +1,7 @@
-"""`rankprof reduce` and `report` on a login host. Starting a task in a job takes a real PBS."""
+"""`rankprof reduce`, `report`, `pause` and `resume` on a login host."""
 import os
 import pathlib
+import pwd
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from site_double import Site
 
 
 class LoginHost(mom_test.TwoMoms):
+    settings = ""
+
     def start(self, profile=mom_test.ASKED["profile"], **attributes):
         job = self.job({**mom_test.ASKED, "profile": profile}, **attributes)
         subprocess.run(["/bin/sh", "-c", mom_test.WORK], env=self.begin(job), check=True)
@@ -18,6 +21,8 @@ class LoginHost(mom_test.TwoMoms):
     def as_user(self, *arguments):
         """rankprof-pbs submits no job of root's, and the doubles run none as anyone else."""
         Site(self.folder)
+        if self.settings:
+            (self.folder / "pbs.conf").write_text(self.settings)
         (self.folder / "sitecustomize.py").write_text("import os\nos.geteuid = lambda: 1\n")
         environment = {"PATH": os.environ["PATH"], "PBS_CONF_FILE": str(self.folder / "pbs.conf"),
                        "RANKPROF_CONFIG": str(self.config), "PYTHONPATH": str(self.folder)}
@@ -58,6 +63,59 @@ class LoginHost(mom_test.TwoMoms):
         done = self.as_user("report", label)
         self.assertIn(f"job {label} (sim)", done.stdout)
         self.assertIn("cannot start a task in an array's element", done.stderr)
+
+    def allow_tasks(self, job):
+        """Makes a PBS_EXEC whose library starts a task at once, and whose pbs_tmrsh runs it on n1."""
+        programs = self.folder / "exec/bin"
+        shutil.copytree(pathlib.Path(__file__).parent / "double/bin", programs)
+        (programs / "pbs_python").symlink_to(sys.executable)
+        (programs / "pbs_tmrsh").write_text('#!/bin/sh\nshift; exec "$@"\n')
+        (programs / "pbs_tmrsh").chmod(0o755)
+        (self.folder / "exec/lib").mkdir()
+        subprocess.run(["cc", "-shared", "-fPIC", f'-DPYTHON="{sys.executable}"', "-o",
+                        self.folder / "exec/lib/libpbs.so", pathlib.Path(__file__).parent / "double/libpbs.c"],
+                       check=True)
+        (self.folder / "aux").mkdir()
+        (self.folder / "aux" / job.id).write_text("n1\n")
+        self.settings = f"PBS_EXEC={self.folder}/exec\nPBS_HOME={self.folder}\n"
+
+    def list_job(self, job, state="R", owner=None, profile="paused"):
+        (self.folder / "qstat").write_text(
+            f"Job Id: {job}\n    job_state = {state}\n    Variable_List = PBS_O_WORKDIR=/\n"
+            f"    Job_Owner = {owner or pwd.getpwuid(1).pw_name}@login\n"
+            + f"    Resource_List.profile = {profile}\n" * bool(profile))
+
+    def test_resume_and_pause_reach_a_running_rank(self):
+        job = self.job({**mom_test.ASKED, "profile": "paused"}, exec_host2="n1/0*2", exec_vnode="(n1:ncpus=2)")
+        script = f"for part in 1 2 3; do {mom_test.WORK}; echo; read line; done"
+        self.allow_tasks(job)
+        self.list_job(job.id)
+        with subprocess.Popen(["/bin/sh", "-c", script], env=self.begin(job), stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, bufsize=0) as rank:
+            for verb in "resume", "pause":
+                rank.stdout.readline()
+                done = self.as_user(verb, self.number)
+                self.assertEqual(done.returncode, 0, done.stderr)
+                rank.stdin.write(b"\n")
+            rank.communicate(b"\n")
+        self.end(job)
+        results = self.work / f"rankprof-{self.number}"
+        row, = self.listing("report", results, "--view=ranks")
+        self.assertAlmostEqual(float(row["paused_cpu_time"]) / float(row["cpu_time"]), 2, delta=1.3)
+        self.assertIn("paused by 'paused' and 'rankprof pause'", (results / "report.txt").read_text())
+
+    def test_a_job_that_cannot_be_steered_is_told_why(self):
+        for label, listing, words in [
+                ("7", {"job": "8.server"}, "there is no job 7"),
+                ("7", {"job": "7.server", "state": "Q"}, "has not started yet"),
+                ("7", {"job": "7.server", "state": "F"}, "job 7 has ended"),
+                ("7", {"job": "7.server", "profile": ""}, "job 7 is not being profiled"),
+                ("7", {"job": "7.server", "owner": "someone-else"}, "only its owner or root"),
+                ("7[1]", {"job": "7[1].server"}, 'have its script run: rankprof job pause "$PBS_JOBID"')]:
+            self.list_job(**listing)
+            done = self.as_user("pause", label)
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(words, done.stderr)
 
     def test_the_spawned_task_itself_starts_none_on_a_sister(self):
         (self.folder / "pbs_python").symlink_to(sys.executable)

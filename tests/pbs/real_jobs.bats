@@ -239,6 +239,19 @@ needs_ssh() {
     [[ $(<out) == 00000002 ]]
 }
 
+@test "real PBS: a job is resumed on both nodes from the login host, and does not notice" {
+    submit "pbsdsh -- /bin/sh -c '$BUSY'; $PAUSE; pbsdsh -- /bin/sh -c '$BUSY'; echo mine" "${TWO_NODES[@]}" -l profile=paused
+    await test -e paused
+    [[ $(of_ranks samples) == "0 0" ]]
+    as_user rankprof resume "$JOB"
+    touch go
+    finish
+    [[ $(<out) == mine && $(of_ranks samples) == [1-9]*" "[1-9]* ]]
+    grep -q "paused by 'paused'" err
+    run ! as_user rankprof pause "$JOB"
+    [[ $output == *"has ended" ]]
+}
+
 @test "real PBS: a job that ends while it is being asked ends as it would have" {
     submit "$BUSY; touch busy; until pgrep -f 'spawned.py spread' >/dev/null; do :; done; echo mine" "${TWO_NODES[@]}" -l profile=hotspots
     await test -e busy

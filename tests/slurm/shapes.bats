@@ -141,13 +141,61 @@ END
     contains "$(<"slurm-$JOB.out")" later_work completed
 }
 
-@test "rankprof report shows a running heterogeneous job, by the id of any component" {
+@test "rankprof pause and resume steer a job from a host that sees no spool, and later steps and nodes follow" {
+    submit -N2 --ntasks-per-node=1 --profile=hotspots --wrap 'work wait; mkdir second; cd second; srun work wait'
+    ready 1
+    run -1 bob rankprof pause "$JOB"
+    contains "$output" "only its owner or root"
+    alice env -C / rankprof pause "$JOB"
+    touch go
+    (eventually test -d second && cd second && ready 2)
+    root_on login rankprof resume "$JOB"
+    touch second/go
+    drain_queue
+    has_steps "rankprof-$JOB" "batch work: 0@n1" "0 work: 0@n1 1@n2"
+    run -0 alice rankprof report "rankprof-$JOB" --step batch --view functions
+    [[ $output == *work_of_rank_0* && $output != *later_work* ]]
+    for rank in 0 1; do
+        run -0 alice rankprof report "rankprof-$JOB" --step 0 --rank $rank --view functions
+        [[ $output == *later_work*"paused by 'rankprof pause'"* && $output != *work_of_rank* ]]
+    done
+    run -1 alice rankprof resume "$JOB"
+    contains "$output" "job $JOB has ended"
+}
+
+@test "rankprof resume reaches all of a running array, and says why it cannot steer other jobs" {
+    submit --array=1-2 --profile=paused --wrap 'mkdir $SLURM_ARRAY_TASK_ID; cd $SLURM_ARRAY_TASK_ID; work wait'
+    eventually test -e 1/ready.0 -a -e 2/ready.0
+    alice rankprof resume "$JOB"
+    touch {1,2}/go
+    drain_queue
+    for element in 1 2; do
+        run -0 alice rankprof report "rankprof-$JOB/$element" --view functions
+        [[ $output == *later_work* && $output != *work_of_rank* ]]
+    done
+    submit --hold --wrap 'work wait'
+    run -1 alice rankprof pause "$JOB"
+    contains "$output" "has not started yet"
+    alice scontrol release "$JOB"
+    ready 1
+    run -1 alice rankprof pause "$JOB"
+    contains "$output" "job $JOB is not being profiled"
+    run -1 alice rankprof pause 999999
+    contains "$output" "there is no job 999999"
+}
+
+@test "rankprof report shows a running heterogeneous job, and pause steers it, by the id of any component" {
     submit <<<$'#!/bin/sh\n#SBATCH -n1 --profile=hotspots\n#SBATCH hetjob\n#SBATCH -n2\nsrun --het-group=0,1 work wait'
     ready 3
     for id in $((JOB + 1)) "$JOB"; do
         run -0 alice rankprof report "$id"
         contains "$output" "3 ranks on 2 nodes" running
     done
+    alice rankprof pause $((JOB + 1))
+    touch go
+    drain_queue
+    run -0 alice rankprof report "$JOB" --view functions
+    [[ $output == *work_of_rank_2* && $output != *later_work* ]]
 }
 
 @test "rankprof report shows an array's running element, and says so of the whole" {
