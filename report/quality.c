@@ -194,6 +194,9 @@ struct quality quality_of(struct scope *scope)
     quality.sampled = share_of(sampled, cpu_time);
     quality.unwound = share_of(sampled - truncated, sampled);
     quality.rate = share_of(quality.samples, sampled);
+    struct pauses pauses = pauses_of(scope->ranks, scope->rank_count);
+    if (pauses.reasons)
+        add_gap(scope->pool, &quality, "%s", pauses_note(scope->pool, &pauses));
     add_absent_ranks(scope, &quality);
     add_troubles(scope, &quality);
     add_surroundings(scope, &quality);

@@ -16,6 +16,8 @@
 /* Ending a job takes the scheduler a moment. */
 #define LEAST_SILENCE_SECONDS 3
 #define LEAST_SILENCE_SHARE 0.1
+/* Of the main step's CPU time: what a job's other steps may use if it is to stand for them. */
+#define MINOR_STEPS_SHARE 0.05
 
 double useful_seconds(uint64_t cpu_time, const uint64_t activity_time[ACTIVITY_COUNT])
 {
@@ -47,7 +49,7 @@ double usage_noise(const struct usage *usage, double mean, double members)
 static void read_busy(const struct profile_rank *rank, const struct profile_details *details, bool openmp,
                       struct rank_usage *usage)
 {
-    double elapsed = span_seconds(rank->start, rank->end), at_least = 0;
+    double elapsed = measured_seconds(rank), at_least = 0;
     for (size_t i = details->busy_count; i-- > 0 && details->busy[i].cores > 1;) {
         at_least += to_seconds(details->busy[i].elapsed);
         if (at_least >= PEAK_SHARE * elapsed)
@@ -194,6 +196,17 @@ static void measure_nodes(struct scope *scope, struct usage *usage)
     }
 }
 
+static double core_time_of(const struct scope *scope, const struct usage *usage)
+{
+    double cores = 0, paused = 0;
+    for (size_t i = 0; i < scope->rank_count; i++) {
+        cores += usage->ranks[i].cores;
+        paused += usage->ranks[i].cores * pauses_excess_of(&usage->pauses, scope->ranks[i]);
+    }
+    /* Ranks can share their cores. */
+    return fmax(usage->cores * (usage->elapsed - paused / fmax(cores, 1)), usage->cpu_time);
+}
+
 struct usage *usage_of(struct scope *scope)
 {
     struct usage *usage = POOL_NEW(scope->pool, struct usage, 1);
@@ -213,8 +226,11 @@ struct usage *usage_of(struct scope *scope)
         if (usage->ranks[i].outside > usage->ranks[usage->slowest].outside)
             usage->slowest = i;
     }
-    usage->elapsed = span_seconds(usage->start, usage->end);
-    usage->complete = step_is_complete(scope->step) && scope->rank_count == scope->step->rank_count;
+    usage->pauses = pauses_of(scope->ranks, scope->rank_count);
+    usage->elapsed = usage->pauses.measured;
+    usage->core_time = core_time_of(scope, usage);
+    usage->complete = step_is_complete(scope->step) && scope->rank_count == scope->step->rank_count &&
+                      usage->pauses.are_alike;
     return usage;
 }
 
@@ -241,12 +257,38 @@ static bool is_cut_short(const struct profile *profile)
     return unfinished && *ending && strcmp(ending, "completed") != 0 && !strstr(ending, "exit status");
 }
 
+/* Each step has pauses of its own, so a job's measured time is known only where one step is all that matters.
+ * Returns whether it is. */
+static bool leave_out_pauses(const struct profile *profile, struct job_usage *job)
+{
+    double paused_cpu_time = 0;
+    size_t paused_ranks = 0;
+    for (size_t i = 0; i < profile->rank_count; i++) {
+        paused_cpu_time += to_seconds(profile->ranks[i].paused_cpu_time);
+        paused_ranks += (profile->ranks[i].paused_by & RAW_PAUSED) != 0;
+    }
+    if (!paused_ranks)
+        return true;
+    const struct profile_step *step = &profile->steps[main_step(profile)];
+    struct pauses pauses = pauses_of_step(profile, step);
+    double own = to_seconds(step->cpu_time), others = job->cpu_time - own + paused_cpu_time - pauses.cpu_time;
+    if (!pauses.are_alike || own == 0 || others > MINOR_STEPS_SHARE * own)
+        return false;
+    bool is_alone = pauses.reasons && paused_ranks <= step->rank_count;
+    job->paused =
+        is_alone ? pauses.span - pauses.measured : fmax(job->elapsed - job->silence - pauses.measured, 0);
+    job->elapsed -= job->paused;
+    return true;
+}
+
 struct job_usage job_usage_of(const struct profile *profile)
 {
     struct job_usage job = {.start = UINT64_MAX};
+    bool ends_paused = false;
     for (const struct profile_rank *rank = profile->ranks; rank < profile->ranks + profile->rank_count;
          rank++) {
         job.start = MIN(job.start, rank->start);
+        ends_paused = rank->end >= job.end ? rank->paused_by & RAW_PAUSED_AT_END : ends_paused;
         job.end = MAX(job.end, rank->end);
         job.cpu_time += to_seconds(rank->cpu_time);
         job.useful += useful_seconds(rank->cpu_time, rank->activity_time);
@@ -254,12 +296,14 @@ struct job_usage job_usage_of(const struct profile *profile)
     }
     job.elapsed = span_seconds(job.start, job.end) - seconds_between_attempts(profile);
     double silence = span_seconds(job.end, profile->job.end);
-    if (silence >= fmax(LEAST_SILENCE_SECONDS, LEAST_SILENCE_SHARE * job.elapsed) && is_cut_short(profile))
+    if (silence >= fmax(LEAST_SILENCE_SECONDS, LEAST_SILENCE_SHARE * job.elapsed) && !ends_paused &&
+        is_cut_short(profile))
         job.silence = silence;
     job.elapsed += job.silence;
 
     /* A note means that something was not measured. */
-    bool all_seen = !job_has_gpus(profile) && !profile->note_count && !job.silence;
+    bool all_seen =
+        leave_out_pauses(profile, &job) && !job_has_gpus(profile) && !profile->note_count && !job.silence;
     for (size_t i = 0; i < profile->step_count; i++)
         all_seen &= profile->steps[i].rank_count && step_is_complete(&profile->steps[i]);
     double on_nodes = 0;

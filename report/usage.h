@@ -1,7 +1,7 @@
 /* How a step's ranks used their cores and nodes, and the efficiencies that follow. Times are seconds. */
 #pragma once
 
-#include "report/scope.h"
+#include "report/pauses.h"
 
 struct rank_usage {
     double useful;             /* CPU time outside MPI and the OpenMP runtime */
@@ -26,11 +26,14 @@ struct usage {
     struct node_usage *nodes; /* those with a selected rank */
     size_t node_count;
     uint64_t start, end;
-    double elapsed, cores, cpu_time, useful, mpi_time, kernel_time, samples, preemptions;
+    struct pauses pauses;
+    double elapsed;   /* outside pauses */
+    double core_time; /* of the cores in that time, each outside its own rank's pauses */
+    double cores, cpu_time, useful, mpi_time, kernel_time, samples, preemptions;
     double mean_outside;
     size_t slowest; /* the place of the rank with the most `outside` */
     bool threaded;  /* some rank uses several cores */
-    bool complete;  /* every rank of the step was measured and is selected */
+    bool complete;  /* every rank of the step was measured alike and is selected */
 };
 
 struct usage *usage_of(struct scope *scope);
@@ -50,6 +53,7 @@ double usage_noise(const struct usage *usage, double mean, double members);
 struct job_usage {
     uint64_t start, end;
     double elapsed; /* with the silence, and without the time in the queue between attempts */
+    double paused;  /* and without this, which pauses took from its main step or from around that */
     double silence; /* from the last sign of life until the job was killed or read, if that was long */
     double cpu_time, useful, max_rss;
     double requested_cores; /* 0 when unknown, or when some of their use would not have been seen */

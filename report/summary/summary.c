@@ -9,7 +9,7 @@ static void split_time(struct summary *summary)
     const struct usage *usage = summary->usage;
     const double *of_kind = summary->hotspots->of_kind;
     struct figures *figures = &summary->figures;
-    double whole = summary->core_time = fmax(usage->cores * usage->elapsed, usage->cpu_time);
+    double whole = summary->core_time = usage->core_time;
     figures->compute_share = share_of(of_kind[WORK_COMPUTE], whole);
     figures->mpi_share = share_of(of_kind[WORK_MPI], whole);
     figures->io_share = share_of(of_kind[WORK_IO], whole);
@@ -80,6 +80,8 @@ static void measure_memory(struct summary *summary)
 static const char *verdict_of(const struct summary *summary)
 {
     struct pool *pool = summary->pool;
+    if (summary->usage->pauses.reasons && summary->usage->elapsed == 0)
+        return pauses_verdict(pool, &summary->usage->pauses);
     if (summary->finding_count && summary->findings[0].stake > 0)
         return summary->findings[0].title;
     double samples = summary->quality.samples;
@@ -116,7 +118,7 @@ struct summary *summary_of(struct scope *scope)
 #define UNKNOWN(name, unit) summary->figures.name = NAN;
     FIGURES(UNKNOWN)
 #undef UNKNOWN
-    summary->figures.elapsed = summary->usage->elapsed;
+    summary->figures.elapsed = summary->usage->pauses.span;
     summary->figures.cpu_time = summary->usage->cpu_time;
     summary->figures.ranks = (double)scope->rank_count;
     summary->figures.nodes = (double)summary->usage->node_count;
