@@ -48,6 +48,7 @@ report_libreport_a_SOURCES = \
 	report/members.c report/members.h \
 	report/order.c report/order.h \
 	report/page.c report/page.h \
+	report/pauses.c report/pauses.h \
 	report/pool.c report/pool.h \
 	report/quality.c report/quality.h \
 	report/redact.c report/redact.h \

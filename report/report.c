@@ -128,7 +128,7 @@ void report_headline(const struct report *report, struct report_headline *headli
         copy_text(headline->finding, sizeof headline->finding, summary->findings[0].name);
     headline->ranks = step->size ?: step->rank_count;
     headline->nodes = report->profile->job.node_count ?: summary->usage->node_count;
-    headline->elapsed = summary->job.elapsed;
+    headline->elapsed = summary->job.elapsed + summary->job.paused;
     headline->cpu_time = summary->job.cpu_time;
     headline->max_rss = if_known(summary->job.max_rss);
     headline->mpi_share = summary->figures.mpi_share;

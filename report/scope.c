@@ -11,6 +11,25 @@
 
 #define QUICK_PASS_VALUES 250000
 
+/* Where pauses left next to nothing of any step, the program is still in the one that used the most. */
+#define LEAST_MEASURED_NS 50000000
+
+static uint32_t busiest_with_pauses(const struct profile *profile, uint32_t best)
+{
+    double most = 0;
+    for (uint32_t i = 0; i < profile->step_count; i++) {
+        const struct profile_step *step = &profile->steps[i];
+        double cpu_time = (double)step->cpu_time;
+        for (uint32_t rank = 0; rank < step->rank_count; rank++)
+            cpu_time += (double)profile->ranks[step->first_rank + rank].paused_cpu_time;
+        if (cpu_time > most) {
+            most = cpu_time;
+            best = i;
+        }
+    }
+    return best;
+}
+
 uint32_t main_step(const struct profile *profile)
 {
     uint32_t best = PROFILE_NONE;
@@ -18,7 +37,8 @@ uint32_t main_step(const struct profile *profile)
         if (profile->steps[i].rank_count &&
             (best == PROFILE_NONE || profile->steps[i].cpu_time > profile->steps[best].cpu_time))
             best = i;
-    return best;
+    bool is_slight = best != PROFILE_NONE && profile->steps[best].cpu_time < LEAST_MEASURED_NS;
+    return is_slight ? busiest_with_pauses(profile, best) : best;
 }
 
 /* Slurm users write "4711.0" for step 0 of job 4711. */

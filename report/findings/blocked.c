@@ -23,7 +23,7 @@ static double rank_off_cpu(const struct summary *summary, size_t index)
     const struct profile_rank *rank = summary->scope->ranks[index];
     const struct rank_usage *usage = &summary->usage->ranks[index];
     double active = fmax(usage->busy, usage->outside + to_seconds(rank->activity_time[ACTIVITY_MPI]));
-    return fmax(span_seconds(rank->start, rank->end) - active, 0);
+    return fmax(measured_seconds(rank) - active, 0);
 }
 
 static bool is_long(const struct summary *summary, double seconds)

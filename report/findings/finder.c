@@ -12,9 +12,9 @@ static const struct finder_row finders[] = {
     {"memory", find_memory, 0},
     {"silence", find_silence, NEEDS_NO_GPU},
     {"shared_core", find_shared_core, NEEDS_SAMPLES},
-    {"imbalance", find_imbalance, NEEDS_SAMPLES},
-    {"slow_node", find_slow_node, NEEDS_SAMPLES},
-    {"stalled_rank", find_stalled_rank, NEEDS_SAMPLES | NEEDS_NO_GPU},
+    {"imbalance", find_imbalance, NEEDS_SAMPLES | NEEDS_LIKE_PAUSES},
+    {"slow_node", find_slow_node, NEEDS_SAMPLES | NEEDS_LIKE_PAUSES},
+    {"stalled_rank", find_stalled_rank, NEEDS_SAMPLES | NEEDS_NO_GPU | NEEDS_LIKE_PAUSES},
     {"serial", find_serial, NEEDS_SAMPLES | NEEDS_NO_GPU},
     {"uneven_threads", find_uneven_threads, NEEDS_SAMPLES | NEEDS_NO_GPU},
     {"openmp", find_openmp, NEEDS_SAMPLES | NEEDS_NO_GPU},
@@ -35,6 +35,7 @@ static void add(struct summary *summary, struct finding finding)
 static int try_finder(struct summary *summary, const char *name, finder *find, unsigned needs)
 {
     if ((needs & NEEDS_SAMPLES && summary->quality.samples < SAMPLES_ENOUGH) ||
+        (needs & NEEDS_LIKE_PAUSES && !summary->usage->pauses.are_alike) ||
         (needs & NEEDS_NO_GPU && job_has_gpus(summary->scope->profile)))
         return 0;
     struct finding finding = {.name = name, .stake = NAN};

@@ -10,7 +10,7 @@
  * of earlier rows are already in the summary. */
 typedef int finder(struct summary *summary, struct finding *finding);
 
-enum finder_needs { NEEDS_SAMPLES = 1, NEEDS_NO_GPU = 2 };
+enum finder_needs { NEEDS_SAMPLES = 1, NEEDS_NO_GPU = 2, NEEDS_LIKE_PAUSES = 4 /* it compares ranks */ };
 
 struct finder_row {
     const char *name;

@@ -57,7 +57,7 @@ int find_serial(struct summary *summary, struct finding *finding)
     double serial = of_thread[busiest[0]] - of_thread[busiest[1]];
     if (usage->cores < 2 && parallel < 0.03 * serial)
         return 0;
-    serial = fmin(serial, span_seconds(rank->start, rank->end) - usage->several_busy);
+    serial = fmin(serial, measured_seconds(rank) - usage->several_busy);
     double cores = fmax(usage->cores, 2), stake = serial * (1 - 1 / cores);
     if (serial < LEAST_SHARE * usage->outside || stake < 0.1 * as_elapsed(summary, summary->usage->cpu_time))
         return 0;

@@ -73,11 +73,14 @@ static void write_heading(const struct summary *summary, const struct page *page
     const char *step = scope->profile->step_count > 1
                            ? pool_printf(pool, "step %s, ", say_name(pool, scope->step->name))
                            : "";
+    const char *elapsed = pool_printf(pool, "%s", say_seconds(usage->pauses.span).text);
+    if (usage->pauses.reasons)
+        elapsed = pool_printf(pool, "%s measured of %s", say_seconds(usage->elapsed).text, elapsed);
     page_paragraph(page, "rankprof: ", INK_BOLD,
                    pool_printf(pool, "%s, %s%s%s on %s, %s%s",
                                say_name(pool, text_basename(scope->step->program)),
-                               say_job(pool, &scope->profile->job), step, ranks, nodes,
-                               say_seconds(usage->elapsed).text, say_ending(pool, &scope->profile->job)));
+                               say_job(pool, &scope->profile->job), step, ranks, nodes, elapsed,
+                               say_ending(pool, &scope->profile->job)));
 }
 
 static void write_split(const struct summary *summary, const struct page *page)

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "common/raw.h"
+#include "report/pauses.h"
 #include "report/view.h"
 
 #define CORES_MAX (64 * RAW_CPU_WORDS)
@@ -41,7 +42,7 @@ static void add_windows(void *argument, size_t index, const struct profile_detai
         add_time(histogram, details->busy[i].cores, to_seconds(details->busy[i].elapsed));
         busy += to_seconds(details->busy[i].elapsed);
     }
-    double elapsed = fmax(span_seconds(rank->start, rank->end), busy);
+    double elapsed = fmax(measured_seconds(rank), busy);
     double unsampled = fmin(to_seconds(rank->unsampled_time), elapsed - busy);
     if (unsampled < LEAST_UNSAMPLED * elapsed)
         unsampled = 0;
@@ -70,6 +71,8 @@ static void add_bins(void *argument, size_t index, const struct profile_details 
         if (width > 0)
             add_time(histogram, busy[i] / width, width);
     }
+    /* The bins do not know when the pauses were, and most are where nothing was sampled. */
+    add_time(histogram, 0, -fmin(to_seconds(rank->paused_time), histogram->seconds[0]));
 }
 
 static void set_unbinned_apart(struct histogram *histogram)

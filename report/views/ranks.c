@@ -22,17 +22,27 @@ static const struct column columns[] = {
     {"preemptions", UNIT_COUNT},
     {"finished", UNIT_INDEX},
     {"program", UNIT_TEXT},
+    {"paused_time", UNIT_SECONDS},
+    {"paused_cpu_time", UNIT_SECONDS},
     {},
 };
 
 static const struct field layout[] = {
-    {"rank", "Rank", LOOK_PLAIN, 0},       {"host", "Host", LOOK_NAME, 0},
-    {"exclusive", "Self", LOOK_PLAIN, 0},  {"inclusive", "Total", LOOK_PLAIN, 0},
-    {"elapsed", "Elapsed", LOOK_PLAIN, 2}, {"cpu_time", "CPU", LOOK_PLAIN, 1},
-    {"mpi_time", "MPI", LOOK_PLAIN, 3},    {"kernel_time", "Kernel", LOOK_PLAIN, 7},
-    {"max_rss", "Memory", LOOK_PLAIN, 4},  {"threads", "Threads", LOOK_PLAIN, 6},
-    {"cpus", "CPUs", LOOK_NAME, 8},        {"useful_time", "Useful", LOOK_PLAIN, 0},
-    {"useful_relative", "", LOOK_BAR, 5},  {},
+    {"rank", "Rank", LOOK_PLAIN, 0},
+    {"host", "Host", LOOK_NAME, 0},
+    {"exclusive", "Self", LOOK_PLAIN, 0},
+    {"inclusive", "Total", LOOK_PLAIN, 0},
+    {"elapsed", "Elapsed", LOOK_PLAIN, 2},
+    {"paused_time", "Paused", LOOK_PLAIN, 2},
+    {"cpu_time", "CPU", LOOK_PLAIN, 1},
+    {"mpi_time", "MPI", LOOK_PLAIN, 3},
+    {"kernel_time", "Kernel", LOOK_PLAIN, 7},
+    {"max_rss", "Memory", LOOK_PLAIN, 4},
+    {"threads", "Threads", LOOK_PLAIN, 6},
+    {"cpus", "CPUs", LOOK_NAME, 8},
+    {"useful_time", "Useful", LOOK_PLAIN, 0},
+    {"useful_relative", "", LOOK_BAR, 5},
+    {},
 };
 
 static void put_rank(struct table *table, const struct profile *profile, const struct profile_rank *rank,
@@ -54,6 +64,8 @@ static void put_rank(struct table *table, const struct profile *profile, const s
     table_number(table, rank->preemptions);
     table_number(table, rank->finished);
     table_text(table, rank->program);
+    table_number(table, rank->paused_by ? to_seconds(rank->paused_time) : NAN);
+    table_number(table, rank->paused_by ? to_seconds(rank->paused_cpu_time) : NAN);
 }
 
 static struct table *build(struct scope *scope)

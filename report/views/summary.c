@@ -80,6 +80,8 @@ struct table *summary_table(const struct summary *summary)
     add_number(record, "samples", UNIT_COUNT, quality->samples);
     add_number(record, "rate", UNIT_NUMBER, quality->rate);
     add_number(record, "asked_rate", UNIT_NUMBER, quality->asked_rate);
+    add_number(record, "measured_time", UNIT_SECONDS, summary->usage->elapsed);
+    add_number(record, "paused_cpu_time", UNIT_SECONDS, summary->usage->pauses.cpu_time);
 
     table_attach(record, findings_table(summary));
     table_attach(record, hotspots_table(scope, summary->hotspots, scope->query.top ?: HOTSPOTS_KEPT));

@@ -81,7 +81,7 @@ static void put_thread(struct table *table, const struct profile *profile, const
     table_number(table, useful);
     table_number(table, to_seconds(thread->activity_time[ACTIVITY_MPI]));
     table_number(table, to_seconds(thread->activity_time[ACTIVITY_OPENMP]));
-    table_number(table, share_of(useful, span_seconds(rank->start, rank->end)));
+    table_number(table, share_of(useful, measured_seconds(rank)));
     table_number(table, thread->samples);
     table_number(table, thread->preemptions);
     table_number(table, if_known(thread->cpu_count));

@@ -111,7 +111,8 @@ static struct table *build(struct scope *scope)
     if (scope_each_rank(scope, READ_BINS | (scope->query.threads ? READ_THREADS : 0), add_bins, &timeline) <
         0)
         return nullptr;
-    timeline.knows_idle = timeline.total >= SAMPLED_ENOUGH * scope_wanted_exclusive(scope);
+    timeline.knows_idle =
+        !usage->pauses.reasons && timeline.total >= SAMPLED_ENOUGH * scope_wanted_exclusive(scope);
 
     struct table *table = table_create(scope->pool, "timeline", columns);
     if (scope->query.for_people)
@@ -125,7 +126,9 @@ static struct table *build(struct scope *scope)
                say_count(cores_of(&timeline)).text, plural(cores_of(&timeline)));
     if (scope->query.module)
         table_note(table, "Time in other modules is shown as idle.");
-    if (!timeline.knows_idle)
+    if (usage->pauses.reasons)
+        table_note(table, "? is idle or paused: the timeline does not know when the pauses were.");
+    else if (!timeline.knows_idle)
         table_note(table, "? is idle or unsampled: much of the CPU time has no place on the timeline.");
     return table;
 }
