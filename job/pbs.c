@@ -158,8 +158,8 @@ static int steer(const struct job_context *context, const char *label, enum orde
     query(&facts, nullptr);
     if (facts.profile[0] ? spec_parse(&spec, facts.profile, nullptr, error) == 0 && spec.off
                          : !find_job_folder(context, label, folder))
-        return 0;
-    return run_on_hosts(label, order_verb(order), true, error) < 0 ? -1 : 1;
+        return error_set(error, NOT_PROFILED);
+    return run_on_hosts(label, order_verb(order), true, error);
 }
 
 static int snapshot(const struct job_context *context, const char *label, char folder[PATH_MAX],

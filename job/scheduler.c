@@ -7,6 +7,7 @@
 #include "common/process.h"
 #include "common/util.h"
 #include "job/order.h"
+#include "job/user.h"
 
 #define QUERY_SECONDS 20
 #define STEP_SECONDS 600
@@ -217,6 +218,7 @@ static int snapshot(const struct job_context *context, const char *label, char f
 }
 
 struct steering {
+    const char *label;
     enum order order;
     bool is_profiled;
 };
@@ -236,17 +238,36 @@ static int steer_part(const struct job_context *context, const struct part *part
     return result;
 }
 
+static int steer_as_owner(const struct job_context *context, void *argument, struct error *error)
+{
+    struct steering *steering = argument;
+    if (each_running_part(context, steering->label, steer_part, steering, error) < 0)
+        return -1;
+    return steering->is_profiled ? 0 : error_set(error, NOT_PROFILED);
+}
+
 static int steer(const struct job_context *context, const char *label, enum order order, struct error *error)
 {
     struct process_output output;
-    int result = query(label, "%U", &output, error);
-    if (result == 0 && geteuid() != 0 && strtoul(output.out, nullptr, 10) != geteuid())
-        result = error_set(error, NOT_OWNER);
+    struct facts owner = {};
+    int result = query(label, "%U %G", &output, error);
+    char *rest = output.out;
+    if (result == 0) {
+        owner.uid = strtoull(output.out, &rest, 10);
+        owner.gid = strtoull(rest, nullptr, 10);
+    }
+    if (result == 0 && rest == output.out)
+        result = error_set(error, "Slurm does not say whose it is");
     process_output_free(&output);
-    struct steering steering = {order, false};
-    return result < 0 || each_running_part(context, label, steer_part, &steering, error) < 0
-               ? -1
-               : steering.is_profiled;
+    if (result < 0)
+        return -1;
+    struct steering steering = {label, order, false};
+    if (owner.uid == geteuid())
+        return steer_as_owner(context, &steering, error);
+    /* Slurm lets not even root start a step in another's job. */
+    return geteuid() == 0 ? user_run(context, &owner, steer_as_owner, &steering,
+                                     process_deadline_in(STEP_SECONDS), error)
+                          : error_set(error, NOT_OWNER);
 }
 
 bool scheduler_node_takes_jobs(const char *state)

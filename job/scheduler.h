@@ -33,10 +33,11 @@ struct scheduler {
     int (*collect)(const struct job_context *context, const struct facts *facts, const char *nodes,
                    const char *results, char folder[PATH_MAX], struct error *error);
 
-    /* Pauses or resumes a running job on all its nodes. Returns 1, or 0 when it is not being profiled. */
+    /* Pauses or resumes a running job on all its nodes. */
     int (*steer)(const struct job_context *context, const char *label, enum order order, struct error *error);
 };
 
+#define NOT_PROFILED "it is not being profiled"
 #define NOT_OWNER "it is another user's, and only its owner or root may steer it"
 
 extern const struct scheduler slurm_scheduler;

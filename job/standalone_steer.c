@@ -1,7 +1,6 @@
 /* Pausing and resuming a `rankprof run`. The order lies in the spool that its hosts share. Only a host itself
  * can steer its ranks, so one `rankprof run` on each looks for new orders, and notes the last that it obeyed.
  */
-#include <errno.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -13,7 +12,7 @@
 #include "job/standalone.h"
 
 #define OBEYED_FILE "obeyed"
-#define WATCHER_FILE "watcher"
+#define WATCHER_PREFIX ".watcher@"
 #define ANSWER_SECONDS (4 * STANDALONE_WATCH_SECONDS)
 
 static int obey(const char *host_folder, const char *text, struct error *error)
@@ -23,39 +22,36 @@ static int obey(const char *host_folder, const char *text, struct error *error)
                : order_write(host_folder, OBEYED_FILE, text, error);
 }
 
-static bool has_obeyed(const char *host_folder, const char *text)
-{
-    char obeyed[ORDER_TEXT_SIZE];
-    order_read(host_folder, OBEYED_FILE, obeyed);
-    return strcmp(obeyed, text) == 0;
-}
-
 bool standalone_watch(struct standalone *run)
 {
-    char spool[PATH_MAX], own[PATH_MAX], mark[PATH_MAX], text[ORDER_TEXT_SIZE];
+    char spool[PATH_MAX], own[PATH_MAX], mark[PATH_MAX], text[ORDER_TEXT_SIZE], obeyed[ORDER_TEXT_SIZE];
     struct error ignored;
     if (exchange_path(spool, run->facts.results, STANDALONE_SPOOL, &ignored) < 0 ||
         path_format(own, &ignored, "%s/%s", spool, run->facts.node) < 0 ||
-        path_format(mark, &ignored, "%s/" WATCHER_FILE, own) < 0)
+        path_format(mark, &ignored, "%s/" WATCHER_PREFIX "%s", spool, run->facts.node) < 0)
         return false;
-    if (!run->watches && mknod(mark, S_IFREG | 0600, 0) < 0)
-        return errno == ENOENT; /* no rank on this host has been measured yet */
+    if (!run->watches && symlink("rankprof", mark) < 0)
+        return false;
     run->watches = true;
     order_read(spool, ORDER_FILE, text);
-    if (text[0] && !has_obeyed(own, text))
+    if (!text[0])
+        return true;
+    order_read(own, OBEYED_FILE, obeyed);
+    if (strcmp(obeyed, text) != 0)
         obey(own, text, &ignored);
     return true;
 }
 
-/* Returns how many hosts have not obeyed, and names the first. */
+/* Returns how many hosts have not obeyed, and names the first. An earlier order of the same kind will do, as
+ * the command may have to be given on several. */
 static int count_silent(const char *spool, const struct listing *hosts, const char *text, const char **first)
 {
     int count = 0;
     for (int i = hosts->count; i-- > 0;) {
-        char folder[PATH_MAX];
-        struct error ignored;
-        if (path_format(folder, &ignored, "%s/%s", spool, LISTING_NAME(*hosts, i)) < 0 ||
-            has_obeyed(folder, text))
+        char name[PATH_MAX], obeyed[ORDER_TEXT_SIZE];
+        snprintf(name, sizeof name, "%s/" OBEYED_FILE, LISTING_NAME(*hosts, i));
+        order_read(spool, name, obeyed);
+        if (obeyed[0] == text[0])
             continue;
         *first = LISTING_NAME(*hosts, i);
         count++;

@@ -29,10 +29,9 @@ static int steer_job(const struct job_context *context, const struct scheduler *
         return error_set(error, "there is no job %s, or it ended long ago", label);
     if (state != JOB_RUNNING)
         return error_set(error, "job %s has ended", label);
-    int steered = scheduler->steer(context, label, order, error);
-    if (steered < 0)
-        return error_prefix(error, "cannot steer job %s", label);
-    return steered ? 0 : error_set(error, "job %s is not being profiled", label);
+    return scheduler->steer(context, label, order, error) < 0
+               ? error_prefix(error, "cannot steer job %s", label)
+               : 0;
 }
 
 struct folder_order {

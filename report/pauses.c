@@ -86,7 +86,7 @@ static const char *say_reasons(struct pool *pool, unsigned reasons)
         unsigned reason;
         const char *words;
     } known[] = {
-        {RAW_PAUSED_AT_START, "'paused'"},           {RAW_PAUSED_BY_DELAY, "delay="},
+        {RAW_PAUSED_AT_START, "the profile"},        {RAW_PAUSED_BY_DELAY, "delay="},
         {RAW_PAUSED_BY_DURATION, "duration="},       {RAW_PAUSED_BY_PROGRAM, "the program"},
         {RAW_PAUSED_BY_COMMAND, "'rankprof pause'"},
     };

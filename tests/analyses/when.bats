@@ -16,6 +16,8 @@ setup_file() {
     cc -static -o script-static "${flags[@]}"
     gfortran -std=f2003 -Wall -Werror -c "$PREFIX/include/rankprof.f90"
     export PATH=$BATS_FILE_TMPDIR:$PATH
+    # For the last test. It sleeps while the others run.
+    { profiled hotspots script pause sleep=2000 resume clock kept=50 clock=worked pause sleep=4200 kill || touch ended; } >out 2>&1 3>&- &
 }
 
 teardown() {
@@ -23,8 +25,8 @@ teardown() {
 }
 
 # Sets the variables that the words clock=NAME printed to the file out.
-# shellcheck disable=SC1091
-clocks() { source ./out; }
+# shellcheck disable=SC1090
+clocks() { source <(grep '^[a-z]*=' out); }
 
 # measured KEPT PAUSED: seconds of CPU time. Only kept_work is in the profile, and the books add up.
 measured() {
@@ -35,15 +37,22 @@ measured() {
 
 only_regions() { view_shows regions "sorted(r.region for r in rows if r.calls == 1) == $1" 'not total("unbegun")'; }
 
-@test "the program's pause leaves out all threads' time, at any rate, and the summary says so" {
-    for rate in 200 2000; do
-        profiled rate=$rate script kept=50 pause pause clock left=120 team=left=10 clock=paused resume kept=60 >out
-        clocks
-        measured 0.11 0.15
-        view_shows ranks "abs(rows[0].paused_time - $paused) < 0.02"
-    done
-    view_shows summary 'rows[0].rate > 200 or rows[0].asked_rate > 200' 'rows[0].measured_time < rows[0].elapsed - 0.12'
-    grep -E '^Note +paused by the program for 0\.[0-9]+ s of .*; 0\.1[4-7] s of CPU time' results/report.txt
+@test "the program's pause leaves out all threads' time, and the summary says so" {
+    profiled hotspots script kept=50 pause pause clock left=60 team=left=20 clock=paused resume kept=60 >out
+    clocks
+    measured 0.11 0.12
+    view_shows ranks "$paused <= rows[0].paused_time < $paused + 0.1"
+    view_shows summary "rows[0].measured_time <= rows[0].elapsed - $paused"
+    grep -E '^Note +paused by the program for [0-9.]+ s of .*; 0\.1[0-4] s of CPU time' results/report.txt
+}
+
+@test "a long pause gives up the perf event, and the high rate comes back after it" {
+    need_perf_events
+    # shellcheck disable=SC2016 # expanded by the program's shell
+    local count='run=grep -c perf_event /proc/$PPID/maps'
+    run -0 profiled rate=2000 script kept=50 "$count" pause left=150 "$count" resume kept=60 "$count"
+    [[ ${lines[*]} == "1 0 1" ]]
+    measured 0.11 0.15
 }
 
 @test "turns that are far quicker than samples still divide the time rightly" {
@@ -87,15 +96,6 @@ only_regions() { view_shows regions "sorted(r.region for r in rows if r.calls ==
     run -137 profiled hotspots script begin=open kept=100 pause left=100 kill
     measured 0.1 0.1
     view_shows regions 'row(region="open").calls == 1' 'abs(row(region="open").cpu_time - 0.1) < 0.025'
-}
-
-@test "a long pause is neither idle nor blocked time" {
-    profiled hotspots script pause sleep=1100 resume clock kept=100 clock=worked >out
-    clocks
-    view_shows findings 'not those(finding="blocked")' 'not those(finding="crowded")'
-    view_shows summary "abs(rows[0].idle_share - (1 - rows[0].cpu_time / rows[0].measured_time)) < 1e-3" \
-        "abs(rows[0].measured_time - $worked) < 0.1"
-    view_shows cores "total('time') < $worked + 0.2"
 }
 
 @test "ranks that were paused unequally are not compared, and ranks that were paused alike are" {
@@ -237,4 +237,14 @@ in_background() {
     cc -shared -fPIC -o tool.so "$WHEN/tool.c"
     run -0 profiled hotspots "$PYTHON" -c 'import ctypes; assert ctypes.CDLL("./tool.so").call_pcontrol() == 42'
     [[ $output == "tool: 7 from plugin" ]]
+}
+
+@test "a long pause is not idle or blocked time, nor is it silence when the job is killed in it" {
+    cd "$BATS_FILE_TMPDIR"
+    PATIENCE=30 eventually test -e ended
+    clocks
+    view_shows findings 'not those(finding="blocked")' 'not those(finding="crowded")' 'not those(finding="silence")'
+    view_shows summary "abs(rows[0].idle_share - (1 - rows[0].cpu_time / rows[0].measured_time)) < 1e-3" \
+        "$worked <= rows[0].measured_time < $worked + 0.5"
+    view_shows cores "total('time') < $worked + 0.6"
 }

@@ -102,14 +102,17 @@ class LoginHost(mom_test.TwoMoms):
         results = self.work / f"rankprof-{self.number}"
         row, = self.listing("report", results, "--view=ranks")
         self.assertAlmostEqual(float(row["paused_cpu_time"]) / float(row["cpu_time"]), 2, delta=1.3)
-        self.assertIn("paused by 'paused' and 'rankprof pause'", (results / "report.txt").read_text())
+        self.assertIn("paused by the profile and 'rankprof pause'", (results / "report.txt").read_text())
+        summary, = self.listing("report", results)
+        paid = 2 * float(summary["measured_time"])
+        self.assertAlmostEqual(float(summary["efficiency"]), float(summary["cpu_time"]) / paid, places=3)
 
     def test_a_job_that_cannot_be_steered_is_told_why(self):
         for label, listing, words in [
                 ("7", {"job": "8.server"}, "there is no job 7"),
                 ("7", {"job": "7.server", "state": "Q"}, "has not started yet"),
                 ("7", {"job": "7.server", "state": "F"}, "job 7 has ended"),
-                ("7", {"job": "7.server", "profile": ""}, "job 7 is not being profiled"),
+                ("7", {"job": "7.server", "profile": ""}, "it is not being profiled"),
                 ("7", {"job": "7.server", "owner": "someone-else"}, "only its owner or root"),
                 ("7[1]", {"job": "7[1].server"}, 'have its script run: rankprof job pause "$PBS_JOBID"')]:
             self.list_job(**listing)

@@ -247,7 +247,7 @@ needs_ssh() {
     touch go
     finish
     [[ $(<out) == mine && $(of_ranks samples) == [1-9]*" "[1-9]* ]]
-    grep -q "paused by 'paused'" err
+    grep -q "paused by the profile" err
     run ! as_user rankprof pause "$JOB"
     [[ $output == *"has ended" ]]
 }

@@ -179,7 +179,7 @@ END
     alice scontrol release "$JOB"
     ready 1
     run -1 alice rankprof pause "$JOB"
-    contains "$output" "job $JOB is not being profiled"
+    contains "$output" "cannot steer job $JOB: it is not being profiled"
     run -1 alice rankprof pause 999999
     contains "$output" "there is no job 999999"
 }
