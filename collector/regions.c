@@ -11,6 +11,8 @@
 #include "common/analysis.h"
 
 #define OPEN_MAX 64
+/* Reading a thread's CPU clock takes a system call. For this long after one, it is taken to have run on. */
+#define UNBROKEN_NS 20000
 
 struct open_region {
     struct region *region;
@@ -23,6 +25,8 @@ struct open_regions {
     bool in_use; /* a handler has interrupted the thread's own work on them */
     size_t count;
     uint64_t measured_time, cpu_time; /* the clocks up to which their amounts go */
+    struct moment read_at;            /* when the CPU clock was last read */
+    uint64_t read_clock;
     struct open_region open[OPEN_MAX];
 };
 
@@ -56,8 +60,14 @@ static struct open_region *find_open(struct open_regions *regions, const struct 
 /* Returns whether the rank is being measured. */
 static bool catch_up(struct open_regions *regions, const struct thread *thread, uint64_t time_of_day)
 {
-    struct moment now = steering_note_life(time_of_day);
-    uint64_t cpu_clock = meter_measured_clock(thread, now);
+    struct moment now = steering_moment(time_of_day);
+    if (now.age - regions->read_at.age >= UNBROKEN_NS) {
+        regions->read_at = now = steering_note_life(time_of_day);
+        regions->read_clock = meter_measured_clock(thread, now);
+        /* Or a rank that is killed before its next sample could have regions longer than its life. */
+        STORE(&thread->slot->last_seen, time_of_day);
+    }
+    uint64_t cpu_clock = regions->read_clock + excess(now.measured, regions->read_at.measured);
     uint64_t elapsed = excess(now.measured, regions->measured_time);
     uint64_t cpu_time = excess(cpu_clock, regions->cpu_time);
     regions->measured_time += elapsed;
@@ -71,9 +81,6 @@ static bool catch_up(struct open_regions *regions, const struct thread *thread, 
             ADD(&open->amounts[REGION_CALLS], 1);
         open->is_counted = true;
     }
-    /* Or a rank that is killed in its sleep would have regions longer than its life. */
-    if (time_of_day > thread->slot->last_seen)
-        STORE(&thread->slot->last_seen, time_of_day);
     return !(now.word & RAW_PAUSED);
 }
 
@@ -122,6 +129,7 @@ static void begin_thread(struct thread *thread)
     forget_own();
     first_threads.count = 0;
     first_threads.in_use = false;
+    first_threads.read_at.age = 0;
 }
 
 static void end_thread(struct thread *thread)

@@ -84,7 +84,7 @@ def run_as_owner(label: str, command: List[str]) -> None:
 
 
 def run_inside_job(label: str, command: List[str]) -> None:
-    """Runs `rankprof job VERB` on each host. A job's owner may start a task in it, but only through PBS's library."""
+    """Runs `rankprof job VERB` on each host. Only PBS's library lets a job's owner start a task in it."""
     verb = command[2]
     if "[" in label:
         # The server sends the request to the mom of the array itself, which has none.

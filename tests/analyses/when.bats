@@ -206,7 +206,7 @@ in_background() {
 }
 
 @test "rankprof.h and the module need no library or flag, and do nothing unprofiled" {
-    strict=(-pedantic -Wall -Wextra -Werror -I"$PREFIX/include" "$WHEN/oldest.c")
+    strict=(-pedantic -Wall -Wextra -Werror -I"$PREFIX" "$WHEN/oldest.c")
     cc -o c89 -std=c89 -fno-pie -no-pie "${strict[@]}"
     clang-22 -o c++98 -O2 -fpie -pie -x c++ -std=c++98 -Wold-style-cast "${strict[@]}"
     cc -o static -static -Wl,--fatal-warnings "${strict[@]}"

@@ -86,7 +86,8 @@ class LoginHost(mom_test.TwoMoms):
             + f"    Resource_List.profile = {profile}\n" * bool(profile))
 
     def test_resume_and_pause_reach_a_running_rank(self):
-        job = self.job({**mom_test.ASKED, "profile": "paused"}, exec_host2="n1/0*2", exec_vnode="(n1:ncpus=2)")
+        job = self.job({**mom_test.ASKED, "profile": "paused"}, exec_host2="n1/0*2",
+                       exec_vnode="(n1:ncpus=2)")
         script = f"for part in 1 2 3; do {mom_test.WORK}; echo; read line; done"
         self.allow_tasks(job)
         self.list_job(job.id)
@@ -102,7 +103,8 @@ class LoginHost(mom_test.TwoMoms):
         results = self.work / f"rankprof-{self.number}"
         row, = self.listing("report", results, "--view=ranks")
         self.assertAlmostEqual(float(row["paused_cpu_time"]) / float(row["cpu_time"]), 2, delta=1.3)
-        self.assertIn("paused by the profile and 'rankprof pause'", (results / "report.txt").read_text())
+        report = (results / "report.txt").read_text()
+        self.assertIn("paused by the profile and 'rankprof pause'", report)
         summary, = self.listing("report", results)
         paid = 2 * float(summary["measured_time"])
         self.assertAlmostEqual(float(summary["efficiency"]), float(summary["cpu_time"]) / paid, places=3)

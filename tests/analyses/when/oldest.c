@@ -1,6 +1,7 @@
 /* C89 that is also C++. It fails if a call changes errno. */
 #include <errno.h>
-#include <rankprof.h>
+
+#include "include/rankprof.h"
 
 int main(void)
 {
