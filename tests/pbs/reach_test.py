@@ -66,15 +66,14 @@ class LoginHost(mom_test.TwoMoms):
 
     def allow_tasks(self, job):
         """Makes a PBS_EXEC whose library starts a task at once, and whose pbs_tmrsh runs it on n1."""
-        programs = self.folder / "exec/bin"
-        shutil.copytree(pathlib.Path(__file__).parent / "double/bin", programs)
+        double, programs = pathlib.Path(__file__).parent / "double", self.folder / "exec/bin"
+        shutil.copytree(double / "bin", programs)
         (programs / "pbs_python").symlink_to(sys.executable)
         (programs / "pbs_tmrsh").write_text('#!/bin/sh\nshift; exec "$@"\n')
         (programs / "pbs_tmrsh").chmod(0o755)
         (self.folder / "exec/lib").mkdir()
-        subprocess.run(["cc", "-shared", "-fPIC", f'-DPYTHON="{sys.executable}"', "-o",
-                        self.folder / "exec/lib/libpbs.so", pathlib.Path(__file__).parent / "double/libpbs.c"],
-                       check=True)
+        subprocess.run(["cc", "-shared", "-fPIC", f'-DPYTHON="{sys.executable}"', double / "libpbs.c",
+                        "-o", self.folder / "exec/lib/libpbs.so"], check=True)
         (self.folder / "aux").mkdir()
         (self.folder / "aux" / job.id).write_text("n1\n")
         self.settings = f"PBS_EXEC={self.folder}/exec\nPBS_HOME={self.folder}\n"
