@@ -59,7 +59,8 @@ static inline uint64_t cpu_clock_of(int tid)
 }
 
 /* How long the rank has been paused so far. */
-static inline uint64_t paused_so_far(uint64_t)
+static inline uint64_t paused_so_far(uint64_t now)
 {
-    return 0;
+    struct moment moment = steering_moment(now);
+    return excess(moment.age, moment.measured);
 }
