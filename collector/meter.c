@@ -94,9 +94,8 @@ static uint64_t read_usage(struct thread *thread, struct moment now)
     return kernel_time;
 }
 
-/* Their time shows only once they are waited for, and is taken to be spread over the time since the last
- * look.
- */
+/* The time of children that the collector could not enter shows only once they are waited for. It is taken to
+ * be spread evenly since the last look. */
 static void note_unentered(uint64_t time)
 {
     struct raw_file_steering *steering = &arena.header->steering;

@@ -1,5 +1,4 @@
-/* Runs in the signal handler. Every sample brings the open regions up to date, so that a kill loses little.
- */
+/* Runs in the signal handler. Every sample brings the open regions up to date, in case of a kill. */
 #include "collector/regions.h"
 
 #include <sys/mman.h>

@@ -22,7 +22,6 @@ int order_steer_ranks(const char *folder, enum order order, struct error *error)
 int order_give(const struct job_context *context, const char *private, const struct facts *facts,
                enum order order, struct error *error);
 
-/* A new folder in the spool takes over the job's last order: from its neighbours, or from the results folder.
- */
+/* A new folder in the spool takes over the job's last order: from its neighbours, or from the results. */
 void order_inherit_on_node(const char *private);
 void order_inherit_from_results(const char *private, const struct facts *facts);

@@ -147,8 +147,7 @@ static int run_on_hosts(const char *label, const char *verb, bool as_owner, stru
 }
 
 /* A task has no way to say that it found nothing to steer. A site's default profile shows only in the
- * archive.
- */
+ * archive. */
 static int steer(const struct job_context *context, const char *label, enum order order, struct error *error)
 {
     struct facts facts = {};

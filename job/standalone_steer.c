@@ -1,6 +1,5 @@
 /* Pausing and resuming a `rankprof run`. The order lies in the spool that its hosts share. Only a host itself
- * can steer its ranks, so one `rankprof run` on each looks for new orders, and notes the last that it obeyed.
- */
+ * can steer its ranks, so one `rankprof run` on each looks for new orders, and notes the last it obeyed. */
 #include <string.h>
 #include <sys/utsname.h>
 #include <time.h>

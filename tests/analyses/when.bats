@@ -74,6 +74,11 @@ only_regions() { view_shows regions "sorted(r.region for r in rows if r.calls ==
     view_shows regions 'row(region="r").calls == 1'
 }
 
+@test "wallclock leaves out a pause, also the part of one call that falls in it" {
+    profiled wallclock,duration=0.3s script pause sleep=100 resume sleep=400
+    view_shows 'functions --metric wall_time' 'abs(total("exclusive") - 0.3) < 0.05'
+}
+
 @test "duration= counts measured time alone" {
     profiled paused,duration=0.05s script left=80 resume begin=r other=80 end=r left=30
     view_shows regions '0.03 < row(region="r").elapsed <= 0.05'

@@ -23,8 +23,7 @@ struct regions {
     double measured; /* the ranks' elapsed time outside pauses, summed */
 };
 
-/* Owned by the scope; nullptr on failure. It takes a pass over the ranks, unless the profile has no regions.
- */
+/* Owned by the scope; nullptr on failure. It takes a pass over the ranks, if the profile has regions. */
 const struct regions *regions_of(struct scope *scope);
 
 extern const struct view regions_view;
