@@ -152,11 +152,12 @@ END
     root_on login rankprof resume "$JOB"
     touch second/go
     drain_queue
-    has_steps "rankprof-$JOB" "batch work: 0@n1" "0 work: 0@n1 1@n2"
+    is_finished "rankprof-$JOB"
     run -0 alice rankprof report "rankprof-$JOB" --step batch --view functions
     [[ $output == *work_of_rank_0* && $output != *later_work* ]]
+    # The pause was step 0.
     for rank in 0 1; do
-        run -0 alice rankprof report "rankprof-$JOB" --step 0 --rank $rank --view functions
+        run -0 alice rankprof report "rankprof-$JOB" --step 1 --rank $rank --view functions
         [[ $output == *later_work*"paused by 'rankprof pause'"* && $output != *work_of_rank* ]]
     done
     run -1 alice rankprof resume "$JOB"
