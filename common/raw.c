@@ -295,6 +295,9 @@ static void read_pauses(struct parser *parser)
     const struct raw_file_steering *steering = &parser->header.steering;
     struct raw *raw = parser->raw;
     uint64_t life = raw->end - raw->start;
+    raw->steering_word = steering->word;
+    raw->steering_delay = steering->delay;
+    raw->steering_limit = steering->limit;
     raw->paused_time = MIN(steering->paused_time, life);
     /* Otherwise the word can hold pauses that were ordered after the rank was killed. */
     if (steering->word & RAW_PAUSED && !(steering->word & RAW_PAUSED_BY_DELAY && life > steering->delay))
@@ -447,6 +450,21 @@ struct raw *raw_read(int directory_fd, const char *name, struct error *error)
     if (!raw)
         error_prefix(error, "%s", name);
     return raw;
+}
+
+void raw_prolong(struct raw *raw, uint64_t end)
+{
+    if (end <= raw->end)
+        return;
+    struct raw_file_steering steering = {.delay = raw->steering_delay, .limit = raw->steering_limit};
+    uint64_t life = end - raw->start, word = steering_past_deadlines(&steering, raw->steering_word, life);
+    raw->end = end;
+    raw->paused_time = MAX(raw->paused_time, less(life, steering_measured_by(word, life)));
+    raw->paused_by &= ~RAW_PAUSED_AT_END;
+    if (raw->paused_time)
+        raw->paused_by |= (raw->steering_word | word) & RAW_PAUSED;
+    if (word & RAW_PAUSED)
+        raw->paused_by |= RAW_PAUSED_AT_END;
 }
 
 void raw_free(struct raw *raw)

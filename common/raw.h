@@ -177,12 +177,18 @@ struct raw {
     struct raw_form *forms;
     struct raw_amounts *amounts;
     struct raw_entry *entries;
+
+    uint64_t steering_word, steering_delay, steering_limit; /* private */
 };
 
 /* Reads the file `name` in the folder `directory_fd`. Anything damaged is refused whole. */
 struct raw *raw_read(int directory_fd, const char *name, struct error *error);
 struct raw *raw_parse(const void *bytes, size_t size, struct error *error);
 void raw_free(struct raw *raw);
+
+/* For a rank that is known to have lived until `end`: puts its end there if that is later, with its pauses.
+ */
+void raw_prolong(struct raw *raw, uint64_t end);
 
 /* For one bit of raw.troubles: a phrase for the report, with the remedy. nullptr for an unknown bit. */
 const char *raw_trouble_text(uint32_t trouble);

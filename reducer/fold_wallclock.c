@@ -39,7 +39,7 @@ static struct life *find_lives(struct raw *raw, uint32_t waits, uint64_t now)
         lives[entry->thread].state = state;
         lives[entry->thread].liveness = witnesses_look(raw, state[LIFE_PID], state[LIFE_TID]);
         if (!raw->finished)
-            raw->end = MAX(raw->end, state[LIFE_SEEN]);
+            raw_prolong(raw, state[LIFE_SEEN]);
     }
     for (struct raw_amounts *at = raw->amounts; at < raw->amounts + raw->amounts_count; at++) {
         if (at->form == waits && at->amounts[WAIT_IS_OPEN])
@@ -103,7 +103,7 @@ static void close_lives(struct raw *raw, uint32_t waits, struct witnesses *witne
         uint64_t end = !was_killed                      ? now
                        : last_seen_blocking(raw, lives) ? witnesses_death(witnesses, raw, now)
                                                         : 0;
-        raw->end = MAX(raw->end, end);
+        raw_prolong(raw, end);
     }
     for (const struct life *life = lives; life < lives + raw->thread_count; life++) {
         if (!life->state)

@@ -89,6 +89,13 @@ agrees() { echo "abs($1 - ($2)) < 0.02 * $3"; }
     done
 }
 
+@test "a wait counts only while the rank is measured, also if it began before that and never ends" {
+    profiled wallclock,delay=100ms,duration=150ms "$WAITS" nap{,,,,,} >said
+    view_shows waits 'abs(row(called_by="in_sleep").time - 0.15) < 0.02'
+    run -137 profiled wallclock,delay=100ms,duration=150ms sh -c '(sleep 0.4; kill -KILL $$) & exec "$0" hang' "$WAITS"
+    view_shows waits 'abs(row(called_by="in_hang").unfinished - 0.15) < 0.02'
+}
+
 @test "a program that is killed at work, or goes on unmeasured, has no unfinished wait" {
     gcc -static -O2 -o static -x c - <<<'int usleep(unsigned); int main(void) { return usleep(200000); }'
     measured sh -c '"$0" crash; env ./static; sleep 0.01' "$WAITS"
