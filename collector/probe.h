@@ -21,6 +21,9 @@ struct probe {
 
     /* In the signal handler, after a sample of `weight` ns of CPU time at thread->path. */
     void (*sampled)(struct thread *thread, uint64_t now, uint64_t weight);
+    /* In the thread itself: in the signal handler at each tick, also in a pause, and as soon as it has moved
+     * to another signal or has paused or resumed the rank. */
+    void (*checkpoint)(struct thread *thread);
     /* In the signal handler, for a perf event's signal. Returns whether it was the probe's own. */
     bool (*signalled)(struct thread *thread, const siginfo_t *signal, const mcontext_t *registers);
 };

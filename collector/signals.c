@@ -43,6 +43,8 @@ static void take_sample(void *argument)
     struct thread *thread = sample->thread;
     if (is_a_probes(sample))
         return;
+    if (sample->source == SOURCE_TICK)
+        TELL_PROBES(checkpoint, thread);
     uint64_t now = sys_time_of_day(), weight = meter_weigh(thread, sample->source, now);
     if (weight) {
         unwind(sample->registers, thread->stack, thread->origin, &thread->path);
