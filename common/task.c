@@ -72,8 +72,9 @@ static const struct {
 };
 
 const char *const task_instructions[] = {
-    ENV_SPOOL, ENV_SPOOL_BY_HOST, ENV_RATE,  ENV_RANKS,    ENV_NODE_MARK, ENV_SKIP,       ENV_BUDGET,
-    ENV_TASK,  ENV_SCHEDULED,     ENV_DELAY, ENV_DURATION, ENV_PAUSED,    ENV_BY_DEFAULT, nullptr,
+    ENV_SPOOL,      ENV_SPOOL_BY_HOST, ENV_RATE,      ENV_RANKS, ENV_NODE_MARK, ENV_SKIP,
+    ENV_BUDGET,     ENV_TASK,          ENV_SCHEDULED, ENV_DELAY, ENV_DURATION,  ENV_PAUSED,
+    ENV_BY_DEFAULT, ENV_EVENTS,        ENV_COUNTERS,  nullptr,
 };
 
 static enum launcher_kind launcher_kind(const char *program)

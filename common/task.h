@@ -23,6 +23,9 @@
 #define ENV_DURATION "RANKPROF_DURATION"
 /* Set when nothing is to be measured until the rank is resumed. */
 #define ENV_PAUSED "RANKPROF_PAUSED"
+/* The events to sample and to count, each as a plan of event_plan.h. */
+#define ENV_EVENTS "RANKPROF_EVENTS"
+#define ENV_COUNTERS "RANKPROF_COUNTERS"
 /* The rank set to measure. Default: all. */
 #define ENV_RANKS "RANKPROF_RANKS"
 /* A file that is in the spool on the nodes to measure, and only there. It is no plain yes or no,
