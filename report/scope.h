@@ -45,6 +45,7 @@ struct scope {
 
     struct tally *function_tallies, *context_tallies; /* private */
     struct scope **of_metric;                         /* private */
+    const struct counts *counts;                      /* private to analyses/counters/ */
 };
 
 /* Refuses a filter that matches nothing. The profile and `error` must outlive the scope. */
