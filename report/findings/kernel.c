@@ -24,7 +24,7 @@ int find_kernel(struct summary *summary, struct finding *finding)
     const struct usage *usage = summary->usage;
     const double *of_kind = summary->hotspots->of_kind;
     double unexplained = usage->kernel_time - of_kind[WORK_MPI] - of_kind[WORK_IO] - of_kind[WORK_OPENMP];
-    if (unexplained < LEAST_SHARE * usage->cpu_time)
+    if (unexplained < LEAST_SHARE * usage->cpu_time || stake_of(summary, "page_faults") > 0)
         return 0;
     finding->stake = as_elapsed(summary, unexplained);
     finding->title =
