@@ -28,6 +28,7 @@ include database/Makefile.inc
 include reducer/Makefile.inc
 include report/Makefile.inc
 include policy/Makefile.inc
+include events/Makefile.inc
 include job/Makefile.inc
 include doctor/Makefile.inc
 include cli/Makefile.inc

@@ -22,6 +22,7 @@ m4_include([policy/configure.m4])
 m4_include([spank/configure.m4])
 m4_include([job/configure.m4])
 m4_include([collector/configure.m4])
+m4_include([events/configure.m4])
 
 m4_include([database/configure.m4])
 m4_include([reducer/configure.m4])

@@ -12,6 +12,7 @@ rankprof_SOURCES += cli/resolve.c
 rankprof_SOURCES += cli/pause.c
 rankprof_SOURCES += cli/job.c
 rankprof_SOURCES += cli/jobs.c
+rankprof_SOURCES += cli/events.c
 rankprof_SOURCES += cli/admit.c
 rankprof_SOURCES += cli/doctor.c
 

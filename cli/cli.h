@@ -46,6 +46,7 @@ extern const struct command report_command;
 extern const struct command diff_command;
 extern const struct command export_command;
 extern const struct command jobs_command;
+extern const struct command events_command;
 extern const struct command job_command;
 extern const struct command profile_run_command;
 extern const struct command reduce_command;

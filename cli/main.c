@@ -18,6 +18,7 @@ static const struct command *const commands[] = {
     &pause_command,
     &resume_command,
     &jobs_command,
+    &events_command,
 
     /* For administrators */
     &doctor_command,

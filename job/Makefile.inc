@@ -11,6 +11,7 @@ job_libjob_a_SOURCES = \
 	job/begin.c \
 	job/describe.c job/describe.h \
 	job/end.c \
+	job/event_plans.c job/event_plans.h \
 	job/exchange.c job/exchange.h \
 	job/find.c job/find.h \
 	job/finish.c job/finish.h \
