@@ -30,7 +30,7 @@ struct item {
     const char *value;              /* what follows '=', or nullptr */
 };
 
-enum takes { TAKES_NOTHING, TAKES_VALUE, TAKES_LIST, TAKES_REST };
+enum takes { TAKES_NOTHING, TAKES_VALUE, TAKES_ANY, TAKES_LIST, TAKES_REST };
 
 struct keyword {
     const char *name;
@@ -116,6 +116,77 @@ static int set_out(struct spec *spec, const char *value, struct error *error)
     return 0;
 }
 
+static int add_counter_set(struct spec *spec, const char *name, struct error *error)
+{
+    char known[SPEC_SETS_SIZE + 2], wanted[EVENT_NAME_SIZE + 2];
+    snprintf(known, sizeof known, ",%s,", spec->counter_sets);
+    snprintf(wanted, sizeof wanted, ",%s,", name);
+    if (strcasestr(known, wanted))
+        return 0;
+    size_t length = strlen(spec->counter_sets);
+    if (length + 1 + strlen(name) >= SPEC_SETS_SIZE)
+        return error_set(error, "the counter sets have at most %d characters", SPEC_SETS_SIZE - 2);
+    stpcpy(stpcpy(spec->counter_sets + length, length ? "," : ""), name);
+    return 0;
+}
+
+static int add_counter_sets(struct spec *spec, const char *value, struct error *error)
+{
+    char list[SPEC_TEXT_SIZE], *rest = list;
+    size_t length = value ? strlen(value) : 0;
+    int brackets = length && value[0] == '[' && value[length - 1] == ']';
+    if (!value)
+        return add_counter_set(spec, DEFAULT_COUNTER_SET, error);
+    snprintf(list, sizeof list, "%.*s", (int)length - 2 * brackets, value + brackets);
+    bool any = false;
+    for (char *name; (name = strtok_r(rest, ",+;" SPACES, &rest)); any = true)
+        if ((event_name_is_evident(name) ? event_check_name(name, error)
+                                         : spec_check_set_name(name, error)) ||
+            add_counter_set(spec, name, error))
+            return -1;
+    return any ? 0 : error_set(error, "it needs a set after '=', as in counters=cache");
+}
+
+/* HPCToolkit's timers are analyses here, and their periods are microseconds. */
+static int set_timer(struct spec *spec, const struct event_request *timer, unsigned analysis,
+                     struct error *error)
+{
+    constexpr uint64_t second = 1000000;
+    if (!timer->by_frequency && (timer->period < second / RATE_MAX || timer->period > second))
+        return error_set(error, "a timer's period is from %" PRIu64 " to %" PRIu64 " microseconds",
+                         second / RATE_MAX, second);
+    uint64_t rate = timer->by_frequency ? timer->period : (second + timer->period / 2) / timer->period;
+    spec->analyses |= analysis;
+    spec->rate = (uint32_t)rate;
+    return 0;
+}
+
+static unsigned timer_named(const char *name)
+{
+    if (strcasecmp(name, "WALLCLOCK") == 0 || strcasecmp(name, "REALTIME") == 0)
+        return ANALYSIS_WALLCLOCK;
+    return strcasecmp(name, "CPUTIME") == 0 ? ANALYSIS_HOTSPOTS : 0;
+}
+
+static int add_event(struct spec *spec, const char *item, struct error *error)
+{
+    struct event_request request;
+    if (event_request_parse(&request, item, error))
+        return -1;
+    if (timer_named(request.name))
+        return set_timer(spec, &request, timer_named(request.name), error);
+    /* A profile splits at a single colon, which would leave half a name. */
+    if (!request.name[strspn(request.name, "ukhp")])
+        return error_set(error, "an event with a ':' goes in brackets, as in [cycles:u]@f200");
+    spec->analyses |= ANALYSIS_EVENTS;
+    return event_list_add(&spec->sampled, &request, error);
+}
+
+static int refuse_events(struct spec *, const char *, struct error *error)
+{
+    return error_set(error, "name each event with its period, as in PAPI_TOT_CYC@f200");
+}
+
 #define DEFINE_SWITCH(function, statement)                                                                   \
     static int function(struct spec *spec, const char *value, struct error *error)                           \
     {                                                                                                        \
@@ -133,8 +204,8 @@ static const struct keyword keywords[] = {
     {"hotspots", measured, TAKES_NOTHING, ANALYSIS_HOTSPOTS, nullptr},
     {"summary", measured, TAKES_NOTHING, ANALYSIS_SUMMARY, nullptr},
     {"wallclock", measured, TAKES_NOTHING, ANALYSIS_WALLCLOCK, nullptr},
-    {"counters", nullptr, TAKES_NOTHING, ANALYSIS_COUNTERS, nullptr},
-    {"events", nullptr, TAKES_NOTHING, ANALYSIS_EVENTS, nullptr}, /* written EVENT@PERIOD */
+    {"counters", add_counter_sets, TAKES_ANY, ANALYSIS_COUNTERS, nullptr},
+    {"events", refuse_events, TAKES_NOTHING, ANALYSIS_EVENTS, nullptr}, /* written EVENT@PERIOD */
     {"mpi", measured, TAKES_NOTHING, ANALYSIS_MPI, nullptr},
     {"io", measured, TAKES_NOTHING, ANALYSIS_IO, nullptr},
     {"memory", measured, TAKES_NOTHING, ANALYSIS_MEMORY, nullptr},
@@ -223,7 +294,7 @@ static int apply_keyword(struct parser *parser, struct spec *spec, const struct 
         return error_set(parser->error, "not available in this release");
     if (keyword->takes == TAKES_NOTHING && value)
         return error_set(parser->error, "%s takes no value", keyword->name);
-    if (keyword->takes != TAKES_NOTHING && (!value || !*value))
+    if (keyword->example && (!value || !*value))
         return error_set(parser->error, "it needs a value, as in %s=%s", keyword->name, keyword->example);
     spec->analyses |= keyword->analysis;
     return keyword->apply(spec, value, parser->error);
@@ -247,8 +318,12 @@ static int refuse_unknown(const struct parser *parser, const struct item *item, 
     const struct keyword *meant = nearest.name ? find_keyword(nearest.name) : nullptr;
     if (nearest.name)
         return error_set(parser->error, "unknown; did you mean '%s%s'%s?", nearest.name,
-                         meant && meant->takes != TAKES_NOTHING ? "=" : "",
+                         meant && meant->example ? "=" : "",
                          meant && !meant->apply ? ", which is not available in this release" : "");
+    if (item->text[0] == '[' ||
+        (!item->value && (event_name_is_evident(item->text) || timer_named(item->text))))
+        return error_set(parser->error, "unknown; if it is an event, give it a period, as in %.60s@f200",
+                         item->text);
     if (list && list->apply == add_nodes && !item->value)
         return error_set(parser->error, "unknown; if it is a node, write node=%.60s", item->text);
     return error_set(parser->error, "unknown; the items are hotspots, summary, wallclock, counters, "
@@ -256,8 +331,8 @@ static int refuse_unknown(const struct parser *parser, const struct item *item, 
                                     "duration=, paused, shared, quiet, out=, off and the names of presets");
 }
 
-/* Analyses and switches add up; a value in `over` replaces the one in spec. */
-static void overlay(struct spec *spec, const struct spec *over)
+/* Analyses, events, counter sets and switches add up; a value in `over` replaces the one in spec. */
+static int overlay(struct spec *spec, const struct spec *over, struct error *error)
 {
     spec->off |= over->off;
     spec->shared |= over->shared;
@@ -276,6 +351,10 @@ static void overlay(struct spec *spec, const struct spec *over)
         memcpy(spec->nodes, over->nodes, sizeof spec->nodes);
     if (over->out[0])
         memcpy(spec->out, over->out, sizeof spec->out);
+    for (unsigned i = 0; i < over->sampled.count; i++)
+        if (event_list_add(&spec->sampled, &over->sampled.events[i], error))
+            return -1;
+    return over->counter_sets[0] ? add_counter_sets(spec, over->counter_sets, error) : 0;
 }
 
 static int parse_onto(struct parser *parser, struct spec *spec, const char *text);
@@ -307,10 +386,12 @@ static int parse_onto(struct parser *parser, struct spec *spec, const char *text
     struct item item;
     const struct keyword *list = nullptr; /* the one that a bare number continues */
     while (take_item(&text, &item)) {
-        bool is_event = !item.value && strchr(item.text, '@');
-        const struct keyword *keyword = find_keyword(is_event ? "events" : item.name);
+        bool is_event = (!item.value || item.text[0] == '[') && strchr(item.text, '@');
+        const struct keyword *keyword = find_keyword(item.name);
         int status;
-        if (list && isdigit((unsigned char)item.text[0]) && !is_event) {
+        if (is_event) {
+            status = add_event(&typed, item.text, parser->error);
+        } else if (list && isdigit((unsigned char)item.text[0])) {
             keyword = list;
             status = list->apply(&typed, item.text, parser->error);
         } else if (keyword) {
@@ -323,8 +404,7 @@ static int parse_onto(struct parser *parser, struct spec *spec, const char *text
                                 item.text);
         list = keyword && keyword->takes == TAKES_LIST ? keyword : nullptr;
     }
-    overlay(spec, &typed);
-    return 0;
+    return overlay(spec, &typed, parser->error);
 }
 
 int spec_parse(struct spec *spec, const char *text, const struct spec_presets *presets, struct error *error)
@@ -370,15 +450,30 @@ static char *put_nodes(char *end, const char *nodes)
     return end;
 }
 
+static char *put_analysis(char *end, const struct spec *spec, const struct keyword *keyword)
+{
+    if (keyword->analysis == ANALYSIS_EVENTS) {
+        for (unsigned i = 0; i < spec->sampled.count; i++)
+            end = stpcpy(event_request_format(&spec->sampled.events[i], end), ",");
+        return end;
+    }
+    if (keyword->analysis != ANALYSIS_COUNTERS || strcmp(spec->counter_sets, DEFAULT_COUNTER_SET) == 0)
+        return put_item(end, keyword->name, "");
+    if (!strpbrk(spec->counter_sets, SEPARATORS))
+        return put_item(end, "counters=", spec->counter_sets);
+    return put_item(stpcpy(end, "counters=["), spec->counter_sets, "]");
+}
+
 void spec_format(const struct spec *spec, char text[SPEC_TEXT_SIZE])
 {
-    static_assert(SPEC_TEXT_SIZE > 256 + sizeof spec->ranks + 4 * sizeof spec->nodes + sizeof spec->out,
+    static_assert(SPEC_TEXT_SIZE > 256 + sizeof spec->ranks + 4 * sizeof spec->nodes + sizeof spec->out +
+                                       sizeof spec->counter_sets + (size_t)EVENTS_MAX * EVENT_REQUEST_SIZE,
                   "the longest profile fits, with node= before every name");
     char *end = text, rate[16];
     snprintf(rate, sizeof rate, "%u", spec->rate);
     for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
         if (spec->analyses & keywords[i].analysis)
-            end = put_item(end, keywords[i].name, "");
+            end = put_analysis(end, spec, &keywords[i]);
     if (spec->off)
         end = put_item(end, "off", "");
     if (spec->ranks[0])
@@ -423,19 +518,29 @@ bool spec_belongs_to_slurm(const char *text)
     return any;
 }
 
-int spec_check_preset_name(const char *name, struct error *error)
+static int check_name(const char *kind, const char *name, struct error *error)
 {
-    if (find_keyword(name) || is_slurm_keyword(name))
-        return error_set(error, "a preset cannot be named '%s', which is a keyword", name);
     size_t length = 0;
     while (isalnum((unsigned char)name[length]) || (name[length] && strchr("-_.", name[length])))
         length++;
     if (name[length] || length > PRESET_NAME_MAX || !isalpha((unsigned char)name[0]))
         return error_set(error,
-                         "a preset cannot be named '%.80s': a name is a letter and then up to %d letters, "
+                         "a %s cannot be named '%.80s': a name is a letter and then up to %d letters, "
                          "digits, '-', '_' or '.'",
-                         name, PRESET_NAME_MAX - 1);
+                         kind, name, PRESET_NAME_MAX - 1);
     return 0;
+}
+
+int spec_check_preset_name(const char *name, struct error *error)
+{
+    if (find_keyword(name) || is_slurm_keyword(name))
+        return error_set(error, "a preset cannot be named '%s', which is a keyword", name);
+    return check_name("preset", name, error);
+}
+
+int spec_check_set_name(const char *name, struct error *error)
+{
+    return check_name("counter set", name, error);
 }
 
 unsigned spec_analysis_named(const char *name)

@@ -8,10 +8,14 @@
 
 #include "common/analysis.h"
 #include "common/error.h"
+#include "common/event_list.h"
 
-#define SPEC_TEXT_SIZE 12288 /* holds any profile, as typed or as spec_format writes it */
+#define SPEC_TEXT_SIZE 14336 /* holds any profile, as typed or as spec_format writes it */
 #define SPEC_LIST_SIZE 1536
+#define SPEC_SETS_SIZE 512
+#define SPEC_COUNTED_SIZE 8192
 #define SUMMARY_RATE 10
+#define DEFAULT_COUNTER_SET "default"
 
 struct spec {
     bool off; /* when set, all else is zero */
@@ -24,6 +28,13 @@ struct spec {
     char ranks[SPEC_LIST_SIZE]; /* a rank set, or "" for all */
     char nodes[SPEC_LIST_SIZE]; /* for spec_selects_node, or "" for all */
     char out[PATH_MAX];         /* as typed, or "" */
+    struct event_list sampled;
+    char counter_sets[SPEC_SETS_SIZE]; /* their names, or those of events, between commas */
+
+    /* These come from the policy, and are no part of the profile's text. */
+    uint32_t max_rate; /* of an event's samples, or 0 for RATE_MAX */
+    /* What the sets hold. Each item ends in ';', and is "EVENT" or "METRIC|UNIT|FORMULA|FORMULA...". */
+    char counted[SPEC_COUNTED_SIZE];
 };
 
 struct spec_presets {
@@ -51,6 +62,9 @@ bool spec_belongs_to_slurm(const char *text);
 
 /* Refuses a name that a profile could not spell, or that would shadow a keyword. */
 int spec_check_preset_name(const char *name, struct error *error);
+
+/* The same for a counter set. */
+int spec_check_set_name(const char *name, struct error *error);
 
 /* Between an analysis and its keyword ("events" stands for EVENT@PERIOD); 0 for any other word. */
 unsigned spec_analysis_named(const char *name);

@@ -1,6 +1,6 @@
 # Examples only: an upgrade never touches the site's own files.
 examplesdir = $(pkgdatadir)/etc
-dist_examples_DATA = etc/rankprof.conf etc/presets.conf
+dist_examples_DATA = etc/rankprof.conf etc/presets.conf etc/counters.conf
 examples_DATA = etc/plugstack.conf
 CLEANFILES += etc/plugstack.conf
 EXTRA_DIST += etc/plugstack.conf.in

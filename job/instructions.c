@@ -2,11 +2,13 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/files.h"
 #include "common/task.h"
+#include "job/event_plans.h"
 
 size_t instructions_libraries(unsigned analyses, const char *names[PROBES_MAX + 1])
 {
@@ -43,6 +45,13 @@ static int give_number(instruction_setter *set, void *target, const char *name, 
     return number ? set(target, name, text) : 0;
 }
 
+static int give_plan(instruction_setter *set, void *target, const char *name, char *plan)
+{
+    int status = plan ? set(target, name, plan) : -1;
+    free(plan);
+    return status;
+}
+
 int instructions_give(const struct spec *spec, instruction_setter *set, void *target)
 {
     bool failed = give_number(set, target, ENV_RATE, spec_rate(spec)) ||
@@ -50,5 +59,9 @@ int instructions_give(const struct spec *spec, instruction_setter *set, void *ta
                   give_number(set, target, ENV_DURATION, spec->duration) ||
                   give_number(set, target, ENV_PAUSED, spec->paused) ||
                   (spec->ranks[0] && set(target, ENV_RANKS, spec->ranks));
+    if (!failed && spec->analyses & ANALYSIS_EVENTS)
+        failed = give_plan(set, target, ENV_EVENTS, event_plan_for_sampling(spec));
+    if (!failed && spec->analyses & ANALYSIS_COUNTERS)
+        failed = give_plan(set, target, ENV_COUNTERS, event_plan_for_counting(spec));
     return failed ? -1 : 0;
 }

@@ -16,6 +16,7 @@ size_t instructions_libraries(unsigned analyses, const char *names[PROBES_MAX + 
 int instructions_preload(char preload[PRELOAD_SIZE], unsigned analyses, const char *folder,
                          const char *suffix, struct error *error);
 
-/* Calls `set` for each variable that follows from the profile alone, until it fails. */
+/* Calls `set` for each variable that follows from the profile and this node, until it fails. It may run a
+ * program on what the user typed, so call it as the job's user. */
 typedef int instruction_setter(void *target, const char *name, const char *value);
 int instructions_give(const struct spec *spec, instruction_setter *set, void *target);

@@ -1,6 +1,8 @@
 noinst_LIBRARIES += policy/libpolicy.a
 policy_libpolicy_a_SOURCES = \
 	policy/conf.c policy/conf.h \
+	policy/counters.c policy/counters.h \
+	policy/counters_syntax.c policy/counters_syntax.h \
 	policy/decide.c policy/decide.h \
 	policy/names.c policy/names.h \
 	policy/policy.c policy/policy.h \

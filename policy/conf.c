@@ -139,9 +139,13 @@ cfg_t *conf_parse(cfg_opt_t *options, char *text, const char *path, struct error
 {
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         text += strlen(BYTE_ORDER_MARK);
-    /* With carriage returns alone, the first comment would take the whole file. */
-    for (char *at = text; (at = strchr(at, '\r')); at++)
-        *at = at[1] == '\n' ? ' ' : '\n';
+    /* With carriage returns alone, the first comment would take the whole file. One before a newline
+     * would keep a backslash from continuing the line. */
+    char *end = text;
+    for (const char *at = text; *at; at++)
+        if (*at != '\r' || at[1] != '\n')
+            *end++ = *at == '\r' ? '\n' : *at;
+    *end = '\0';
     const char *where;
     const char *fault = prepare(text, &where);
     if (fault) {

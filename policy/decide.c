@@ -2,8 +2,10 @@
 
 #include <confuse.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/hash.h"
+#include "common/task.h"
 #include "policy/presets.h"
 #include "policy/rules.h"
 
@@ -29,6 +31,11 @@ static void lower_own_rate(struct spec *spec, const struct terms *terms)
 {
     if (spec_rate(spec) > terms->max_rate.value)
         spec->rate = (uint32_t)terms->max_rate.value;
+    /* How often a period comes round is known only as the job runs, so the collector holds it to this. */
+    spec->max_rate = (uint32_t)MIN(terms->max_rate.value, RATE_MAX);
+    for (unsigned i = 0; i < spec->sampled.count; i++)
+        if (spec->sampled.events[i].by_frequency)
+            spec->sampled.events[i].period = MIN(spec->sampled.events[i].period, spec->max_rate);
 }
 
 static void apply_default(const struct policy *policy, const struct policy_job *job,
@@ -66,6 +73,14 @@ static const struct term *find_breach(const struct spec *spec, const struct poli
     if (spec->rate > terms->max_rate.value) {
         error_set(what, "allows this job at most rate=%ld, not rate=%u", terms->max_rate.value, spec->rate);
         return &terms->max_rate;
+    }
+    for (unsigned i = 0; i < spec->sampled.count; i++) {
+        const struct event_request *event = &spec->sampled.events[i];
+        if (event->by_frequency && event->period > (uint64_t)terms->max_rate.value) {
+            error_set(what, "allows this job at most %s@f%ld, not @f%u", event->name, terms->max_rate.value,
+                      (unsigned)event->period);
+            return &terms->max_rate;
+        }
     }
     if (spec->shared && terms->whole_nodes.value) {
         error_set(what, "does not allow this job 'shared': a profiled job gets whole nodes");

@@ -10,6 +10,8 @@
 #include "common/hash.h"
 #include "common/task.h"
 #include "policy/conf.h"
+#include "policy/counters.h"
+#include "policy/counters_syntax.h"
 #include "policy/decide.h"
 #include "policy/presets.h"
 #include "policy/trust.h"
@@ -110,7 +112,6 @@ static cfg_t *parse(char *text, const char *path, struct error *error)
         CFG_STR("text", nullptr, CFGF_NODEFAULT),
         CFG_END(),
     };
-    cfg_opt_t counters[] = {CFG_STR_LIST("events", nullptr, CFGF_NODEFAULT), CFG_END()};
     cfg_opt_t keys[] = {
         CFG_BOOL("enabled", cfg_true, CFGF_NONE),
         CFG_BOOL("slurm_profile_option", cfg_true, CFGF_NONE),
@@ -129,7 +130,7 @@ static cfg_t *parse(char *text, const char *path, struct error *error)
         TERM_KEYS,
         CFG_SEC("rule", rule, TITLED),
         presets_section(),
-        CFG_SEC("counters", counters, TITLED),
+        counters_section(),
         checked((cfg_opt_t)CFG_SEC("finding", finding, TITLED), check_finding),
         CFG_END(),
     };
@@ -250,7 +251,8 @@ struct policy *policy_load(const char *path, struct error *error)
         return nullptr;
     }
     policy->path = memcpy(policy + 1, path, strlen(path) + 1);
-    if (read_file(policy, error) || take_settings(policy, error) || check_profiles(policy, error)) {
+    if (read_file(policy, error) || take_settings(policy, error) ||
+        counters_check(policy->file, path, error) || check_profiles(policy, error)) {
         policy_free(policy);
         return nullptr;
     }

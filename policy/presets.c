@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "policy/conf.h"
+#include "policy/counters.h"
 
 struct sources {
     cfg_t *site, *own;
@@ -124,5 +125,5 @@ int presets_parse(cfg_t *site, uid_t user, const char *text, struct spec *spec, 
     int status = spec_parse(spec, text, &presets, error);
     if (sources.own)
         cfg_free(sources.own);
-    return status;
+    return status ?: counters_expand(site, spec, error);
 }

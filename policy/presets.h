@@ -11,5 +11,6 @@
 /* The `preset` section, for the table of a file's keys. */
 cfg_opt_t presets_section(void);
 
-/* site may be nullptr. The user's file is opened only for an item that nothing else explains. */
+/* site may be nullptr. The user's file is opened only for an item that nothing else explains. Counter
+ * sets are looked up too. */
 int presets_parse(cfg_t *site, uid_t user, const char *text, struct spec *spec, struct error *error);
