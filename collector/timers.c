@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "collector/arena.h"
+#include "collector/probes.h"
 #include "collector/signals.h"
 
 /* The tick serves up to this rate even where it is slower, rather than open perf events by default. */
@@ -48,6 +49,22 @@ void timers_start(struct thread *thread)
     SYS(timer_settime, timers->tick_timer, 0, &times, 0);
 }
 
+bool timers_aim_perf(long fd, enum perf_owner owner, int signal)
+{
+    long numbered = fd;
+    while (numbered >= 0 && numbered % 2 != owner) {
+        if (numbered != fd)
+            SYS(close, numbered);
+        numbered = SYS(fcntl, fd, F_DUPFD_CLOEXEC, numbered + 1);
+    }
+    struct f_owner_ex thread = {F_OWNER_TID, (pid_t)SYS(gettid)};
+    bool is_aimed = numbered >= 0 && SYS(fcntl, fd, F_SETSIG, signal) == 0 &&
+                    SYS(fcntl, fd, F_SETOWN_EX, &thread) == 0 && SYS(fcntl, numbered, F_SETFL, O_ASYNC) == 0;
+    if (numbered >= 0 && numbered != fd)
+        SYS(close, numbered);
+    return is_aimed;
+}
+
 /* The mapping keeps the event alive without a descriptor, and neither fork nor exec passes it on. */
 static bool start_perf(struct thread *thread)
 {
@@ -61,9 +78,7 @@ static bool start_perf(struct thread *thread)
     long fd = SYS(perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd < 0)
         return false;
-    struct f_owner_ex owner = {F_OWNER_TID, thread->tid};
-    if (SYS(fcntl, fd, F_SETSIG, timers->signal) == 0 && SYS(fcntl, fd, F_SETOWN_EX, &owner) == 0 &&
-        SYS(fcntl, fd, F_SETFL, O_ASYNC) == 0)
+    if (timers_aim_perf(fd, PERF_OF_TIMERS, timers->signal))
         timers->perf_mapping = sys_map(sys_page_size, MAP_SHARED, (int)fd);
     thread->meter.last_perf_sample = sys_time_of_day();
     SYS(close, fd);
@@ -95,6 +110,7 @@ void timers_update(struct thread *thread)
     if (timers->signal && timers->signal != signals_current()) {
         timers_stop(timers);
         timers_start(thread);
+        TELL_PROBES(checkpoint, thread);
     } else if (timers->signal && timers->wants_perf) {
         timers->wants_perf = false;
         if (!start_perf(thread))

@@ -20,3 +20,14 @@ void timers_update(struct thread *thread);
 void timers_rest(struct timers *timers);
 
 enum sample_source timers_source(const siginfo_t *signal);
+
+/* All perf events send one signal, which tells only the descriptor's number. Its last bit is the owner. */
+enum perf_owner { PERF_OF_PROBE, PERF_OF_TIMERS };
+
+/* Makes each sample of a perf event send the signal to the calling thread. */
+bool timers_aim_perf(long fd, enum perf_owner owner, int signal) SHARED(timers_aim_perf);
+
+static inline enum perf_owner timers_perf_owner(const siginfo_t *signal)
+{
+    return signal->si_fd % 2;
+}

@@ -1,6 +1,9 @@
 loadable_PROGRAMS += collector/counters/librankprof-counters.so
 collector_counters_librankprof_counters_so_SOURCES = $(PROBE_BASE) \
-	collector/counters/counters.c
+	$(EVENT_PROBE_BASE) \
+	collector/counters/counters.c \
+	collector/counters/gauge.c collector/counters/gauge.h \
+	collector/counters/tally.h
 collector_counters_librankprof_counters_so_SHORTNAME = counters
 collector_counters_librankprof_counters_so_CFLAGS = $(COLLECTOR_CFLAGS)
 collector_counters_librankprof_counters_so_LDFLAGS = $(PROBE_LINK)
