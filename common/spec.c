@@ -28,6 +28,7 @@ struct item {
     char text[SPEC_TEXT_SIZE];
     char name[PRESET_NAME_MAX + 2]; /* a longer one is cut, and still matches nothing */
     const char *value;              /* what follows '=', or nullptr */
+    bool precedes_event;            /* with a colon between, as half of a name would */
 };
 
 enum takes { TAKES_NOTHING, TAKES_VALUE, TAKES_ANY, TAKES_LIST, TAKES_REST };
@@ -175,9 +176,6 @@ static int add_event(struct spec *spec, const char *item, struct error *error)
         return -1;
     if (timer_named(request.name))
         return set_timer(spec, &request, timer_named(request.name), error);
-    /* A profile splits at a single colon, which would leave half a name. */
-    if (!request.name[strspn(request.name, "ukhp")])
-        return error_set(error, "an event with a ':' goes in brackets, as in [cycles:u]@f200");
     spec->analyses |= ANALYSIS_EVENTS;
     return event_list_add(&spec->sampled, &request, error);
 }
@@ -278,6 +276,7 @@ static bool take_item(const char **text, struct item *item)
     if (item->value)
         item->value += strspn(item->value, SPACES);
     *text = start + length;
+    item->precedes_event = !equals && **text == ':' && (*text)[strcspn(*text, "@,+;")] == '@';
     return length > 0;
 }
 
@@ -302,6 +301,8 @@ static int apply_keyword(struct parser *parser, struct spec *spec, const struct 
 
 static int refuse_unknown(const struct parser *parser, const struct item *item, const struct keyword *list)
 {
+    if (item->precedes_event)
+        return error_set(parser->error, "unknown; an event with a ':' goes in brackets, as in [cycles:u]@f200");
     if (is_slurm_keyword(item->text))
         return error_set(parser->error, "this is Slurm's keyword, which goes in a --profile of its own%s",
                          strcasecmp(item->text, "none") == 0 ? "; for no profile, write 'off'" : "");

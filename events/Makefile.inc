@@ -32,3 +32,11 @@ LINT_CPPFLAGS += $(PAPI_CFLAGS)
 check_PROGRAMS += tests/analyses/events/without_papi
 tests_analyses_events_without_papi_SOURCES = events/main.c events/no_papi.c
 tests_analyses_events_without_papi_LDADD = events/libevents.a common/libcommon.a -lm
+
+check_PROGRAMS += tests/analyses/counters/expand
+tests_analyses_counters_expand_LDADD = policy/libpolicy.a common/libcommon.a $(CONFUSE_LIBS)
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/events_test
+tests_unit_events_test_LDADD = events/libevents.a $(tests_analyses_counters_expand_LDADD) $(CMOCKA_LIBS) -lm
+endif

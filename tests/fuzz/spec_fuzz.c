@@ -1,8 +1,9 @@
 /* The input is a profile, then optionally a zero byte and the text of the preset "p". Whatever is
- * accepted must come back the same from its formatted text. */
+ * accepted must come back the same from its formatted text. The same text is tried as a formula. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/formula.h"
 #include "common/rankset.h"
 #include "common/spec.h"
 
@@ -35,6 +36,11 @@ static void check_accepted(const struct spec *spec)
     require(again.off == spec->off && again.shared == spec->shared && again.quiet == spec->quiet);
     require(again.analyses == spec->analyses && again.rate == spec->rate);
     require(strcmp(again.ranks, spec->ranks) == 0 && strcmp(again.nodes, spec->nodes) == 0);
+    require(strcmp(again.counter_sets, spec->counter_sets) == 0 && again.sampled.count == spec->sampled.count);
+    for (unsigned i = 0; i < spec->sampled.count; i++) {
+        const struct event_request *a = &again.sampled.events[i], *b = &spec->sampled.events[i];
+        require(strcmp(a->name, b->name) == 0 && a->period == b->period && a->by_frequency == b->by_frequency);
+    }
     require(strcmp(again.out, spec->out) == 0);
     require(!spec->ranks[0] || rankset_check(spec->ranks, &error) == 0);
     require(!spec_belongs_to_slurm(text));
@@ -53,6 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_accepted(&spec);
     else
         require(error.text[0] && !strchr(error.text, '\033'));
+    formula_evaluate(text, nullptr, nullptr, &(double){}, &error);
     free(text);
     return 0;
 }

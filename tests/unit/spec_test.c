@@ -8,6 +8,7 @@
 static const char *const saved[][2] = {
     {"quick", "summary,quiet,rank=0"},
     {"deep", "quick+hotspots:rate=900"},
+    {"faults", "page-faults@100"},
     {"loop", "loop"},
     {"broken", "rank=x"},
     {"wide", "quick,quick,quick,quick,quick,quick,quick,quick,quick"},
@@ -75,6 +76,18 @@ static void spellings_have_one_meaning(void **)
         {"hotspots,rank=1,off", "off"},
         {"quick", "summary,rank=0,quiet"},
         {"rank=5,quick", "summary,rank=5,quiet"},
+        {"WALLCLOCK@5000;PAPI_LD_INS@4000001", "wallclock,PAPI_LD_INS@4000001,rate=200"},
+        {"realtime@f50", "wallclock,rate=50"},
+        {"CPUTIME@1500", "hotspots,rate=667"},
+        {"rank=1:perf::CYCLES@9:[cycles:u]@F20", "perf::CYCLES@9,[cycles:u]@f20,rank=1"},
+        {"[page-faults]@5+[X::Y:c=1]@2+Page-Faults@7", "Page-Faults@7,[X::Y:c=1]@2"},
+        {"faults,cycles@3", "page-faults@100,cycles@3"},
+        {"page-faults@1,faults", "page-faults@1"},
+        {"counters", "counters"},
+        {"counters = cache", "counters=cache"},
+        {"counters=[ipc, cache],counters=IPC,counters", "counters=[ipc,cache,default]"},
+        {"counters=perf::CYCLES", "counters=[perf::CYCLES]"},
+        {"delay=90s,duration=1.5,paused", "hotspots,delay=90s,duration=1500ms,paused"},
         {"deep,rate=7", "hotspots,summary,rank=0,rate=7,quiet"},
     };
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
@@ -87,7 +100,7 @@ static void mistakes_are_named(void **)
         {"hotspot", "'hotspot': unknown; did you mean 'hotspots'?"},
         {"ranks=3", "'ranks=3': unknown; did you mean 'rank='?"},
         {"quikc", "did you mean 'quick'?"},
-        {"walclock", "'wallclock', which is not available"},
+        {"sytem", "'system', which is not available"},
         {"xyzzy", "the items are hotspots"},
         {"hotspots rank=3", "items are separated by"},
         {"hotspots::summary", "'hotspots::summary': unknown"},
@@ -109,6 +122,25 @@ static void mistakes_are_named(void **)
         {"rate=-5", "from 1 to 10000"},
         {"rate=1.5", "whole number"},
         {"rate=1,000", "'000': unknown"},
+        {"cycles@", "a whole period"},
+        {"cycles@0", "a whole period"},
+        {"cycles@-1", "a whole period"},
+        {"cycles@1e6", "a whole period"},
+        {"cycles@99999999999999999999", "a whole period"},
+        {"cycles@f10001", "from 1 to 10000"},
+        {"@5", "an event's name is"},
+        {"[]@5", "an event's name is"},
+        {"[a;b]@5", "an event's name is"},
+        {"cycles:u@5", "goes in brackets"},
+        {"PAPI_TOT_CYC", "as in PAPI_TOT_CYC@f200"},
+        {"CPUTIME", "as in CPUTIME@f200"},
+        {"WALLCLOCK@99", "from 100 to 1000000 microseconds"},
+        {"a@1,b@1,c@1,d@1,e@1,f@1,g@1,i@1,j@1", "at most 8 events"},
+        {"events", "name each event"},
+        {"counters=", "needs a set"},
+        {"counters=[]", "needs a set"},
+        {"counters=a|b", "a counter set cannot be named"},
+        {"counter", "did you mean 'counters'?"},
         {"quiet=no", "takes no value"},
         {"out=", "needs a value"},
         {"out=a\nb", "control character"},
@@ -125,15 +157,7 @@ static void mistakes_are_named(void **)
 
 static void what_is_not_measured_is_refused(void **)
 {
-    static const char *const items[] = {
-        "counters", "counters=cache", "system", "CPUTIME@f20", "perf::CYCLES@9", "[cycles:u]@f20",
-    };
-    for (size_t i = 0; i < ARRAY_SIZE(items); i++) {
-        char text[64], why[64];
-        snprintf(text, sizeof text, "rank=1:%s:quiet", items[i]);
-        snprintf(why, sizeof why, "'%s': not available in this release", items[i]);
-        assert_refused(text, why);
-    }
+    assert_refused("rank=1:system:quiet", "'system': not available in this release");
 }
 
 static void limits_are_stated(void **)
