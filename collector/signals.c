@@ -120,8 +120,10 @@ static void leave_pending(int number, const siginfo_t *signal, uint64_t *mask)
         SYS(tgkill, SYS(getpid), SYS(gettid), number);
     else
         SYS(kill, SYS(getpid), number);
-    if (process_is_measured())
+    if (process_is_measured()) {
         timers_update(this_thread);
+        TELL_PROBES(checkpoint, this_thread);
+    }
 }
 
 static void act_for_program(int number, siginfo_t *signal, ucontext_t *context, uint64_t mask)

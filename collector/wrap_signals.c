@@ -1,5 +1,6 @@
 /* Lets the program set any disposition and mask, and read back what it set, while samples go on. */
 #include "collector/next.h"
+#include "collector/probes.h"
 #include "collector/signal_stack.h"
 #include "collector/signals.h"
 #include "collector/timers.h"
@@ -97,6 +98,7 @@ static void follow_current_signal(struct thread *thread)
         return;
     uint64_t mask = sys_mask(SIG_BLOCK, ALL_SIGNALS) | thread->feigned_mask;
     timers_update(thread);
+    TELL_PROBES(checkpoint, thread);
     thread->feigned_mask = mask & SIGNAL_BIT(signals_current());
     sys_mask(SIG_SETMASK, mask & ~thread->feigned_mask);
 }
