@@ -98,6 +98,13 @@ class Moms(TwoMoms):
         self.assertIsInstance(primary.resources_used["rankprof_efficiency"], float)
         self.assertEqual(pbs.messages, [])
 
+    def test_the_counters_plan_reaches_the_job_whole(self):
+        self.run_alone({**ASKED, "profile": "counters=[software,PAPI_NONE,PAPI_OTHER]"})
+        results = self.work / f"rankprof-{self.number}"
+        counts = {row["name"]: row["value"] for row in self.listing("report", results, "--view=counters")}
+        self.assertGreater(int(counts["page_faults"]), 0)
+        self.assertRegex((results / "report.txt").read_text(), r"PAPI_NONE,\s+PAPI_OTHER")
+
     @unittest.skipUnless(os.geteuid() == 0, "only root's jobs are noted in /run")
     def test_a_job_whose_end_was_missed_is_ended_with_a_later_one(self):
         missed = self.job(ASKED, exec_host2="n1/0*2", exec_vnode="(n1:ncpus=2)")

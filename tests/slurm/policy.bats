@@ -229,6 +229,18 @@ paranoid_is() { [[ $(root_on n1 cat "$PARANOID") == "$1" ]]; }
     paranoid_is 3
 }
 
+@test "each node plans events as the user, with the site's sets and its max_rate" {
+    policy 'max_rate = 50' 'counters "ours" { include = software  events = context-switches }'
+    run ! alice srun --profile=counters=our true
+    contains "$output" "did you mean 'ours'?"
+    alice srun -N2 --profile='counters=ours;task-clock@1;quiet' work
+    alice rankprof report "$HERE/$(echo rankprof-*)" --view counter-ranks --format csv | cut -d, -f1,2,5 | grep '^1,n2,[1-9]'
+    notes=$(tr -s ' \n' ' ' <rankprof-*/report.txt)
+    contains "$notes" "task-clock came too often"
+    # Root could have counted it.
+    (($(<"$PARANOID") < 2)) || contains "$notes" "and it is 3: context-switches"
+}
+
 @test "perf events are closed before the next job starts, if the epilogue did not run" {
     policy "open_perf_events = true"
     submit -w n1 --profile=hotspots --wrap 'work wait'
