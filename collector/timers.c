@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 
 #include "collector/arena.h"
-#include "collector/probes.h"
 #include "collector/signals.h"
 
 /* The tick serves up to this rate even where it is slower, rather than open perf events by default. */
@@ -110,7 +109,6 @@ void timers_update(struct thread *thread)
     if (timers->signal && timers->signal != signals_current()) {
         timers_stop(timers);
         timers_start(thread);
-        TELL_PROBES(checkpoint, thread);
     } else if (timers->signal && timers->wants_perf) {
         timers->wants_perf = false;
         if (!start_perf(thread))

@@ -302,7 +302,8 @@ static int apply_keyword(struct parser *parser, struct spec *spec, const struct 
 static int refuse_unknown(const struct parser *parser, const struct item *item, const struct keyword *list)
 {
     if (item->precedes_event)
-        return error_set(parser->error, "unknown; an event with a ':' goes in brackets, as in [cycles:u]@f200");
+        return error_set(parser->error,
+                         "unknown; an event with a ':' goes in brackets, as in [cycles:u]@f200");
     if (is_slurm_keyword(item->text))
         return error_set(parser->error, "this is Slurm's keyword, which goes in a --profile of its own%s",
                          strcasecmp(item->text, "none") == 0 ? "; for no profile, write 'off'" : "");
@@ -499,7 +500,8 @@ uint32_t spec_rate(const struct spec *spec)
 {
     if (spec->rate)
         return spec->rate;
-    return spec->analyses == ANALYSIS_SUMMARY ? SUMMARY_RATE : RATE_DEFAULT;
+    unsigned timed = spec->analyses & (ANALYSIS_SUMMARY | ANALYSIS_HOTSPOTS | ANALYSIS_WALLCLOCK);
+    return timed == ANALYSIS_SUMMARY ? SUMMARY_RATE : RATE_DEFAULT;
 }
 
 bool spec_selects_node(const struct spec *spec, const char *name, uint32_t index)

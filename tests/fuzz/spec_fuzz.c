@@ -36,10 +36,12 @@ static void check_accepted(const struct spec *spec)
     require(again.off == spec->off && again.shared == spec->shared && again.quiet == spec->quiet);
     require(again.analyses == spec->analyses && again.rate == spec->rate);
     require(strcmp(again.ranks, spec->ranks) == 0 && strcmp(again.nodes, spec->nodes) == 0);
-    require(strcmp(again.counter_sets, spec->counter_sets) == 0 && again.sampled.count == spec->sampled.count);
+    require(strcmp(again.counter_sets, spec->counter_sets) == 0 &&
+            again.sampled.count == spec->sampled.count);
     for (unsigned i = 0; i < spec->sampled.count; i++) {
         const struct event_request *a = &again.sampled.events[i], *b = &spec->sampled.events[i];
-        require(strcmp(a->name, b->name) == 0 && a->period == b->period && a->by_frequency == b->by_frequency);
+        require(strcmp(a->name, b->name) == 0 && a->period == b->period &&
+                a->by_frequency == b->by_frequency);
     }
     require(strcmp(again.out, spec->out) == 0);
     require(!spec->ranks[0] || rankset_check(spec->ranks, &error) == 0);

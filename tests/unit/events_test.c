@@ -28,9 +28,12 @@ static void formulas_follow_the_usual_rules(void **)
         const char *text;
         double value;
     } cases[] = {
-        {"a + b * 2", 20},  {"(a + b) * 2", 32},        {"a - b - 1", 7},   {"a / b / 3", 1},
-        {"a-1", 11},        {"1-b/a*3", 0},             {"-b * -2", 8},     {" 1e3 * 0.5 ", 500},
-        {"[X::Y:c=1]", 7},  {"L1-dcache-loads/b", 25},  {"a / zero", NAN},  {"0 * unknown", NAN},
+        {"a + b * 2", 20}, {"(a + b) * 2", 32},
+        {"a - b - 1", 7},  {"a / b / 3", 1},
+        {"a-1", 11},       {"1-b/a*3", 0},
+        {"-b * -2", 8},    {" 1e3 * 0.5 ", 500},
+        {"[X::Y:c=1]", 7}, {"L1-dcache-loads/b", 25},
+        {"a / zero", NAN}, {"0 * unknown", NAN},
     };
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
         struct error error;
@@ -48,8 +51,9 @@ static void presets_become_weighted_sums(void **)
     assert_memory_equal(weights, ((int[]){1, 2, -4}), 3 * sizeof(int));
     assert_true(linear_weights("DERIVED_SUB", "", 3, weights));
     assert_memory_equal(weights, ((int[]){1, -1, -1}), 3 * sizeof(int));
-    static const char *const no_sums[] = {"N0|N1|/|", "N0|N1|*|", "N0|N0|*|N1|+|", "N0|2|/|N1|+|", "N0|#|*|",
-                                          "N0|N1|+|5|+|", "N0|N2|+|", "N0|+|", ""};
+    static const char *const no_sums[] = {"N0|N1|/|",     "N0|N1|*|", "N0|N0|*|N1|+|",
+                                          "N0|2|/|N1|+|", "N0|#|*|",  "N0|N1|+|5|+|",
+                                          "N0|N2|+|",     "N0|+|",    ""};
     for (size_t i = 0; i < ARRAY_SIZE(no_sums); i++)
         if (linear_weights("DERIVED_POSTFIX", no_sums[i], 2, weights))
             fail_msg("%s is taken for a sum", no_sums[i]);
@@ -60,8 +64,8 @@ static void multiplexed_counts_are_scaled(void **)
 {
     constexpr uint64_t week = UINT64_C(604800) * NS_PER_SECOND;
     constexpr uint64_t huge = (UINT64_C(1) << 60) + 1;
-    static const struct reading readings[] = {
-        {huge, week, week}, {1000, 400, 100}, {50, 400, 200}, {0, 400, 0}, {huge / 4, week, week / 2}, {7, 0, 0}};
+    static const struct reading readings[] = {{huge, week, week}, {1000, 400, 100},           {50, 400, 200},
+                                              {0, 400, 0},        {huge / 4, week, week / 2}, {7, 0, 0}};
     static const struct {
         struct plan_event event;
         uint64_t tally[TALLY_COLUMNS];
@@ -129,18 +133,20 @@ static void the_sites_rules_hold_for_events(void **)
     assert_contains(decided("analyses = {hotspots}", "cycles@9")->message.text, "this job 'events'");
     assert_contains(decided("analyses = {events}", "counters")->message.text, "this job 'counters'");
     assert_contains(decided("analyses = {events}", "REALTIME@f5")->message.text, "this job 'wallclock'");
-    const struct decision *by_default = decided("archive = \"/a\"\nmax_rate = 50\ndefault = \"cycles@f99\"", nullptr);
+    const struct decision *by_default =
+        decided("archive = \"/a\"\nmax_rate = 50\ndefault = \"cycles@f99\"", nullptr);
     assert_int_equal(by_default->spec.sampled.events[0].period, 50);
 }
 
 static void a_site_adds_replaces_and_extends_sets(void **)
 {
     static const char *const cases[][3] = {
-        {"counters \"cache\" { events = {\"PAPI_L2_TCM\", \"[cycles:u]\"} }", "counters=cache", "PAPI_L2_TCM;cycles:u;"},
+        {"counters \"cache\" { events = {\"PAPI_L2_TCM\", \"[cycles:u]\"} }", "counters=cache",
+         "PAPI_L2_TCM;cycles:u;"},
         {"counters ipc { include = ipc events = cs }", "counters=ipc",
          "ipc|number|instructions / cycles|PAPI_TOT_INS / PAPI_TOT_CYC;cs;"},
-        {"counters x { include = ipc metric ipc { formula = \"a /\\\r\n    b\" unit = SHARE } }", "counters=X",
-         "ipc|share|a / b;"},
+        {"counters x { include = ipc metric ipc { formula = \"a /\\\r\n    b\" unit = SHARE } }",
+         "counters=X", "ipc|share|a / b;"},
         {"counters x { events = a }", "counters=[x,PAPI_B],counters=x", "a;PAPI_B;"},
     };
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
@@ -150,14 +156,16 @@ static void a_site_adds_replaces_and_extends_sets(void **)
 static void mistakes_in_sets_name_their_line(void **)
 {
     static const char *const cases[][2] = {
-        {"metric m { formula = \"a +\" }", ":3: formula 'a +': an event, a number or '(' is missing at its end"},
+        {"metric m { formula = \"a +\" }",
+         ":3: formula 'a +': an event, a number or '(' is missing at its end"},
         {"metric m { formula = \"(a\" }", ":3: formula '(a': ')' is missing"},
         {"metric m { formula = \"a b\" }", ":3: formula 'a b': one of + - * / should stand at 'b'"},
         {"metric m { formula = \"0,5 * a\" }", "should stand at ',5 * a'"},
         {"metric m { formula = \"a;b\" }", "should stand at ';b'"},
         {"metric m { formula = \"[a|b]\" }", "an event's name is"},
         {"metric m { formula = \"PAPI_A-PAPI_B\" }", "put spaces around the '-'"},
-        {"metric m { formula = a unit = percent }", ":3: unit is 'percent', but must be one of: number share"},
+        {"metric m { formula = a unit = percent }",
+         ":3: unit is 'percent', but must be one of: number share"},
         {"metric m { }", ":3: metric 'm' lacks formula"},
         {"metric rank { formula = a }", ":3: a metric cannot be named 'rank'"},
         {"metric m { formla = a }", ":3: unknown key 'formla'; did you mean 'formula'?"},

@@ -175,9 +175,10 @@ static void limits_are_stated(void **)
 
 static void the_rate_follows_the_analysis(void **)
 {
-    const struct spec specs[] = {parsed("hotspots"), parsed("summary"), parsed("summary,hotspots"),
-                                 parsed("summary,rate=3")};
-    const uint32_t rates[] = {200, SUMMARY_RATE, 200, 3};
+    const struct spec specs[] = {parsed("hotspots"),         parsed("summary"),
+                                 parsed("summary,hotspots"), parsed("summary,rate=3"),
+                                 parsed("summary,counters"), parsed("counters")};
+    const uint32_t rates[] = {200, SUMMARY_RATE, 200, 3, SUMMARY_RATE, 200};
     for (size_t i = 0; i < ARRAY_SIZE(rates); i++)
         assert_int_equal(spec_rate(&specs[i]), rates[i]);
 }

@@ -1,5 +1,5 @@
-/* Preloaded into the planner, it lets every event of the processor's start, and so shows which formulas a node
- * with counters would choose. */
+/* Preloaded into the planner, it lets every event of the processor's start, and so shows which formulas a
+ * node with counters would choose. */
 #include <dlfcn.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
