@@ -31,7 +31,7 @@ SAVED_AS=('s/\n/\r\n/g' 's/\n/\r/g' 's/^/\xef\xbb\xbf/' 's/ /\t/g' 's/ = /\xc2\x
     local case
     for case in 'max_rate =\nenabled = true|2: this key has no value' 'spool = “/x”|2: put a value with' \
         'max_rate = 1,000|2: ' 'default_fraction = 0,5|2: ' 'spool_limit = 100|2: spool_limit is' \
-        'default = "wallclock"|2: default: profile item' '[site]|2: unknown key'; do
+        'default = "system"|2: default: profile item' '[site]|2: unknown key'; do
         printf '# line 1\r\n%b\n' "${case%|*}" >rankprof.conf
         run -2 admit --profile=hotspots
         contains "$output" "rankprof.conf:${case#*|}"
