@@ -22,6 +22,7 @@ struct spec {
     bool shared;
     bool quiet;
     bool paused;
+    uint32_t max_rate;          /* of an event's samples, from the policy and no part of the text; or 0 */
     uint64_t delay, duration;   /* milliseconds, or 0 */
     unsigned analyses;          /* enum analysis; at least one */
     uint32_t rate;              /* as typed, or 0; spec_rate gives the one to use */
@@ -31,9 +32,8 @@ struct spec {
     struct event_list sampled;
     char counter_sets[SPEC_SETS_SIZE]; /* their names, or those of events, between commas */
 
-    /* These come from the policy, and are no part of the profile's text. */
-    uint32_t max_rate; /* of an event's samples, or 0 for RATE_MAX */
-    /* What the sets hold. Each item ends in ';', and is "EVENT" or "METRIC|UNIT|FORMULA|FORMULA...". */
+    /* What the sets hold, from the policy and no part of the text. Each item ends in ';', and is "EVENT" or
+     * "METRIC|UNIT|FORMULA|FORMULA...". */
     char counted[SPEC_COUNTED_SIZE];
 };
 
