@@ -77,7 +77,7 @@ static void update(struct counters *counters, bool is_last)
 static void checkpoint(struct thread *)
 {
     struct counters *counters = own_counters;
-    if (!counters || counters->is_busy)
+    if (!counters || !counters->time_entry || counters->is_busy)
         return;
     counters->is_busy = true;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -101,7 +101,7 @@ static bool open_sources(struct counters *counters, const struct plan_event *eve
     return true;
 }
 
-/* The child of a fork has its parent's counters, but not the mappings that are named in them. */
+/* The child of a fork has its parent's counters, wiped. */
 static void begin_thread(struct thread *thread)
 {
     static bool is_prepared;
@@ -112,8 +112,7 @@ static void begin_thread(struct thread *thread)
     uint64_t *time_entry = plan.event_count && thread->owns_slot
                                ? ledger_entry(&ledger, thread->slot, FORMULA_CPU_TIME, 0)
                                : nullptr;
-    struct counters *counters =
-        time_entry ? sys_map(sizeof *counters, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1) : nullptr;
+    struct counters *counters = time_entry ? mapped_events_memory(sizeof *counters) : nullptr;
     if (!counters)
         return;
     counters->time_entry = time_entry;

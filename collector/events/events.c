@@ -78,7 +78,7 @@ static void stop_streams(struct sampler *sampler, struct thread *thread)
         stream_stop(&sampler->streams[i], thread);
 }
 
-/* The child of a fork has its parent's sampler, but not the mappings that are named in it. */
+/* The child of a fork has its parent's sampler, wiped. */
 static void begin_thread(struct thread *thread)
 {
     static bool is_prepared;
@@ -86,8 +86,7 @@ static void begin_thread(struct thread *thread)
         prepare();
     struct sampler *sampler = own_sampler;
     own_sampler = nullptr;
-    if (!kind_count || !thread->owns_slot ||
-        !(sampler = sampler ?: sys_map(sizeof *sampler, MAP_PRIVATE | MAP_ANONYMOUS, -1)))
+    if (!kind_count || !thread->owns_slot || !(sampler = sampler ?: mapped_events_memory(sizeof *sampler)))
         return;
     for (size_t i = 0; i < kind_count; i++)
         sampler->streams[i] = (struct stream){.kind = &kinds[i]};
@@ -110,7 +109,7 @@ static void end_thread(struct thread *thread)
 
 static void follow_signal(struct thread *thread)
 {
-    if (!own_sampler || own_sampler->signal == signals_current())
+    if (!own_sampler || !own_sampler->signal || own_sampler->signal == signals_current())
         return;
     uint64_t mask = sys_mask(SIG_BLOCK, ALL_SIGNALS);
     stop_streams(own_sampler, thread);

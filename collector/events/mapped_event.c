@@ -4,10 +4,21 @@
 #include <errno.h>
 #include <sys/mman.h>
 
+#include "collector/ledger.h"
 #include "collector/timers.h"
 
 /* Long enough that the thread has left the CPU before the timer expires. */
 #define NAP_NANOSECONDS 10000
+
+void *mapped_events_memory(size_t size)
+{
+    void *memory = sys_map(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1);
+    if (!memory || SYS(madvise, memory, size, MADV_WIPEONFORK) == 0)
+        return memory;
+    SYS(munmap, memory, size);
+    ledger_note("events need Linux 4.14 or later, and were not measured");
+    return nullptr;
+}
 
 static size_t size_of(const struct mapped_event *event)
 {

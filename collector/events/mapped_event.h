@@ -12,6 +12,10 @@ struct mapped_event {
     bool has_ring;                                    /* of one page, which the kernel writes over and over */
 };
 
+/* Memory in which to keep them, or nullptr. In the child of a fork it is zeros from the first instant, since
+ * their mappings are gone and a signal can come before the probe hears of it. */
+void *mapped_events_memory(size_t size);
+
 /* With a `signal` (else 0), each sample sends it to the calling thread. Returns 0 or a negated errno. */
 long mapped_event_open(struct mapped_event *event, const struct perf_event_attr *attributes, int signal);
 void mapped_event_close(struct mapped_event *event);

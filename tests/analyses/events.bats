@@ -47,6 +47,13 @@ setup_file() {
         'row(function="store_in_thread").inclusive == 400'
 }
 
+@test "a signal just after a fork does not reach for the parent's events" {
+    need_event page-faults
+    gcc -std=gnu23 -D_GNU_SOURCE -pthread -o early_signal "$ROOT/tests/analyses/events/early_signal.c" -ldl
+    profiled page-faults@100 ./early_signal
+    profiled 'counters=[page-faults:u]' ./early_signal
+}
+
 @test "samples survive SIGKILL" {
     need_event page-faults
     run -137 profiled page-faults@50 "$TRAFFIC" killed 2000
