@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "collector/counters/gauge.h"
+#include "collector/counters/other_thread.h"
 #include "collector/counters/tally.h"
 #include "collector/meter.h"
 #include "collector/probe.h"
@@ -11,10 +12,13 @@
 
 /* CPU time between readings, where each takes a nap of some 60 microseconds. */
 #define LAGGING_INTERVAL (NS_PER_SECOND / 10)
+#define LIVING_MAX 512
 
 struct counters {
-    volatile bool is_busy; /* the signal can interrupt a checkpoint that the program caused */
-    bool was_open;         /* at the last reading, and so for what has been counted since */
+    int tid;
+    struct counters **listed; /* its place among the living, or nullptr */
+    bool is_busy;             /* being read, by its own thread or by the one that exits */
+    bool was_open;            /* at the last reading, and so for what has been counted since */
     bool lags, needs_usage;
     uint64_t clock, time; /* at the last reading, and how much of it was outside pauses */
     uint64_t naps;
@@ -32,14 +36,8 @@ static struct form ledger = {
 static struct plan plan;
 static THREAD_LOCAL struct counters *own_counters;
 
-static void read_gauges(struct counters *counters, bool is_measured)
-{
-    struct rusage usage = counters->needs_usage ? meter_usage(RUSAGE_THREAD) : (struct rusage){};
-    usage.ru_nvcsw -= MIN(usage.ru_nvcsw, (long)counters->naps);
-    for (size_t i = 0; i < plan.source_count; i++)
-        gauge_advance(&counters->gauges[i], &plan.sources[i], &usage,
-                      is_measured ? &counters->sums[i] : nullptr);
-}
+/* Whoever takes one out has the right to end it. */
+static struct counters *living[LIVING_MAX];
 
 /* An estimate can shrink, which the addition's wrapping takes care of. */
 static void write_entries(struct counters *counters)
@@ -54,36 +52,56 @@ static void write_entries(struct counters *counters)
     }
 }
 
+/* Takes all the gauges' readings, or none. */
+static void advance(struct counters *counters, uint64_t clock, struct rusage usage, bool is_own)
+{
+    usage.ru_nvcsw -= MIN(usage.ru_nvcsw, (long)counters->naps);
+    struct reading now[PLAN_SOURCES_MAX];
+    const size_t count = plan.source_count;
+    for (size_t i = 0; i < count; i++)
+        if (!gauge_read(&counters->gauges[i], &plan.sources[i], &usage, is_own, &now[i]))
+            return;
+    for (size_t i = 0; i < count; i++)
+        gauge_advance(&counters->gauges[i], now[i], counters->was_open ? &counters->sums[i] : nullptr);
+    if (counters->was_open) {
+        counters->time += excess(clock, counters->clock);
+        counters->time_entry[TALLY_ENABLED_TIME] += excess(clock, counters->clock);
+        write_entries(counters);
+    }
+    counters->clock = clock;
+}
+
 static void update(struct counters *counters, bool is_last)
 {
     bool is_open = steering_is_open();
-    uint64_t clock = sys_clock(CLOCK_THREAD_CPUTIME_ID), time = excess(clock, counters->clock);
+    uint64_t clock = sys_clock(CLOCK_THREAD_CPUTIME_ID);
     if (counters->lags) {
-        if (!is_last && is_open == counters->was_open && (!is_open || time < LAGGING_INTERVAL))
+        bool is_due = is_open && excess(clock, counters->clock) >= LAGGING_INTERVAL;
+        if (!is_due && !is_last && is_open == counters->was_open)
             return;
         mapped_events_refresh();
         counters->naps++;
     }
-    read_gauges(counters, counters->was_open);
-    if (counters->was_open) {
-        counters->time += time;
-        counters->time_entry[TALLY_ENABLED_TIME] += time;
-        write_entries(counters);
-    }
-    counters->clock = clock;
+    advance(counters, clock, counters->needs_usage ? meter_usage(RUSAGE_THREAD) : (struct rusage){}, true);
     counters->was_open = is_open;
 }
 
 static void checkpoint(struct thread *)
 {
     struct counters *counters = own_counters;
-    if (!counters || !counters->time_entry || counters->is_busy)
+    if (!counters || !counters->time_entry || EXCHANGE(&counters->is_busy, true))
         return;
-    counters->is_busy = true;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     update(counters, false);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    counters->is_busy = false;
+    STORE(&counters->is_busy, false);
+}
+
+static void enlist(struct counters *counters)
+{
+    for (size_t i = 0; i < LIVING_MAX && !counters->listed; i++) {
+        struct counters *none = nullptr;
+        if (!LOAD(&living[i]) && REPLACE(&living[i], &none, counters))
+            counters->listed = &living[i];
+    }
 }
 
 static bool open_sources(struct counters *counters, const struct plan_event *event)
@@ -107,8 +125,11 @@ static void begin_thread(struct thread *thread)
     static bool is_prepared;
     if (!EXCHANGE(&is_prepared, true))
         plan_read(&plan, ENV_COUNTERS);
-    if (own_counters)
+    if (own_counters) {
         SYS(munmap, EXCHANGE(&own_counters, nullptr), sizeof *own_counters);
+        for (size_t i = 0; i < LIVING_MAX; i++)
+            living[i] = nullptr;
+    }
     uint64_t *time_entry = plan.event_count && thread->owns_slot
                                ? ledger_entry(&ledger, thread->slot, FORMULA_CPU_TIME, 0)
                                : nullptr;
@@ -119,23 +140,38 @@ static void begin_thread(struct thread *thread)
     for (size_t i = 0; i < plan.event_count; i++)
         if (open_sources(counters, &plan.events[i]))
             counters->events[i].entry = ledger_entry(&ledger, thread->slot, plan.events[i].name, 0);
-    read_gauges(counters, false);
-    counters->clock = sys_clock(CLOCK_THREAD_CPUTIME_ID);
+    advance(counters, sys_clock(CLOCK_THREAD_CPUTIME_ID), meter_usage(RUSAGE_THREAD), true);
     counters->was_open = steering_is_open();
+    counters->tid = thread->tid;
+    enlist(counters);
     STORE(&own_counters, counters);
 }
 
 static void end_thread(struct thread *)
 {
-    struct counters *counters = EXCHANGE(&own_counters, nullptr);
-    if (!counters)
+    struct counters *counters = EXCHANGE(&own_counters, nullptr), *listed = counters;
+    if (!counters || (counters->listed && !REPLACE(counters->listed, &listed, nullptr)))
         return;
     /* A handler of the program's may have interrupted a checkpoint to exit. */
-    if (!counters->is_busy)
+    if (!EXCHANGE(&counters->is_busy, true))
         update(counters, true);
     for (size_t i = 0; i < plan.source_count; i++)
         gauge_close(&counters->gauges[i]);
     SYS(munmap, counters, sizeof *counters);
 }
 
-PROBE(counters) = {.begin_thread = begin_thread, .end_thread = end_thread, .checkpoint = checkpoint};
+/* OpenMP's workers never end, and would lack all since their last sample. */
+static void end_process(void)
+{
+    for (size_t i = 0; i < LIVING_MAX; i++) {
+        struct counters *counters = LOAD(&living[i]) ? EXCHANGE(&living[i], nullptr) : nullptr;
+        if (counters && counters->time_entry && !EXCHANGE(&counters->is_busy, true))
+            advance(counters, other_thread_clock(counters->tid),
+                    counters->needs_usage ? other_thread_usage(counters->tid) : (struct rusage){}, false);
+    }
+}
+
+PROBE(counters) = {.begin_thread = begin_thread,
+                   .end_thread = end_thread,
+                   .end_process = end_process,
+                   .checkpoint = checkpoint};

@@ -41,16 +41,23 @@ static uint64_t member_of(const struct rusage *usage, enum rusage_event event)
                                                      : usage->ru_nivcsw);
 }
 
-void gauge_advance(struct gauge *gauge, const struct event_code *code, const struct rusage *usage,
-                   struct reading *sum)
+bool gauge_read(const struct gauge *gauge, const struct event_code *code, const struct rusage *usage,
+                bool is_own, struct reading *now)
 {
-    struct reading now = {};
+    *now = (struct reading){};
     if (gauge->method == GAUGE_USAGE)
-        now.count = member_of(usage, (enum rusage_event)code->config);
+        now->count = member_of(usage, (enum rusage_event)code->config);
     else if (gauge->method == GAUGE_RING)
-        now.count = mapped_event_head(&gauge->event) / sizeof(struct perf_event_header);
+        now->count = mapped_event_head(&gauge->event) / sizeof(struct perf_event_header);
+    else if (gauge->method == GAUGE_PAGE && !is_own)
+        return mapped_event_read_at_rest(&gauge->event, now);
     else if (gauge->method == GAUGE_PAGE)
-        now = mapped_event_read(&gauge->event);
+        *now = mapped_event_read(&gauge->event);
+    return true;
+}
+
+void gauge_advance(struct gauge *gauge, struct reading now, struct reading *sum)
+{
     struct reading since = reading_since(now, gauge->last);
     gauge->last = now;
     if (sum)

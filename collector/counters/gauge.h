@@ -24,6 +24,9 @@ void gauge_close(struct gauge *gauge);
 /* Whether it takes mapped_events_refresh to be up to date. */
 bool gauge_lags(const struct gauge *gauge);
 
-/* Adds what was counted since the last call to *sum, unless that is nullptr. `usage` is the thread's now. */
-void gauge_advance(struct gauge *gauge, const struct event_code *code, const struct rusage *usage,
-                   struct reading *sum);
+/* `usage` is that of the gauge's thread just now. It can fail only if that is another thread. */
+bool gauge_read(const struct gauge *gauge, const struct event_code *code, const struct rusage *usage,
+                bool is_own, struct reading *now);
+
+/* Adds what was counted since the last call to *sum, unless that is nullptr. */
+void gauge_advance(struct gauge *gauge, struct reading now, struct reading *sum);

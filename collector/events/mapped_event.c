@@ -110,6 +110,16 @@ struct reading mapped_event_read(const struct mapped_event *event)
     return reading;
 }
 
+bool mapped_event_read_at_rest(const struct mapped_event *event, struct reading *reading)
+{
+    const volatile struct perf_event_mmap_page *page = event->page;
+    uint32_t version = LOAD(&page->lock);
+    bool is_at_rest = mapped_event_is_live(event) && !page->index;
+    *reading = (struct reading){(uint64_t)page->offset, page->time_enabled, page->time_running};
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return is_at_rest && version % 2 == 0 && page->lock == version;
+}
+
 void mapped_events_refresh(void)
 {
     SYS(nanosleep, &(struct timespec){.tv_nsec = NAP_NANOSECONDS});

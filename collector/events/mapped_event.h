@@ -27,6 +27,10 @@ const char *mapped_event_failure(long status);
 struct reading mapped_event_read(const struct mapped_event *event);
 bool mapped_event_is_live(const struct mapped_event *event);
 
+/* For another thread's event, whose counter cannot be read from here. Fails unless it is live and just now on
+ * no counter, when its page has it all. */
+bool mapped_event_read_at_rest(const struct mapped_event *event, struct reading *reading);
+
 /* Brings all the thread's events up to date, by leaving the CPU for a moment. */
 void mapped_events_refresh(void);
 

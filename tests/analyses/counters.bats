@@ -36,6 +36,15 @@ findings() {
     view_shows 'counters --thread 0' 'rows[0].value == 201' 'rows[0].multiplexed == 0'
 }
 
+@test "OpenMP's workers, which never end, have all their counts" {
+    need_event page-faults
+    gcc -std=gnu23 -D_GNU_SOURCE -O2 -fopenmp -o workers "$HERE/workers.c"
+    OMP_WAIT_POLICY=passive profiled 'counters=[software,page-faults:u],rate=1' ./workers
+    for column in page_faults page-faults:u; do
+        view_shows counter-threads "[getattr(row, '$column') // 300 for row in rows if row.thread] in ([2, 3], [3, 2])"
+    done
+}
+
 @test "each rank has its counts, and the view their spread" {
     need_breakpoints
     profiled "counters=[software,$(stores_to 1)]" mpirun -n 2 --mca mpi_yield_when_idle 1 "$TRAFFIC" uneven 1000
