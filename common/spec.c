@@ -14,6 +14,7 @@
 #include "common/printable.h"
 #include "common/quantity.h"
 #include "common/rankset.h"
+#include "common/spec_events.h"
 #include "common/task.h"
 #include "common/util.h"
 
@@ -117,69 +118,6 @@ static int set_out(struct spec *spec, const char *value, struct error *error)
     return 0;
 }
 
-static int add_counter_set(struct spec *spec, const char *name, struct error *error)
-{
-    char known[SPEC_SETS_SIZE + 2], wanted[EVENT_NAME_SIZE + 2];
-    snprintf(known, sizeof known, ",%s,", spec->counter_sets);
-    snprintf(wanted, sizeof wanted, ",%s,", name);
-    if (strcasestr(known, wanted))
-        return 0;
-    size_t length = strlen(spec->counter_sets);
-    if (length + 1 + strlen(name) >= SPEC_SETS_SIZE)
-        return error_set(error, "the counter sets have at most %d characters", SPEC_SETS_SIZE - 2);
-    stpcpy(stpcpy(spec->counter_sets + length, length ? "," : ""), name);
-    return 0;
-}
-
-static int add_counter_sets(struct spec *spec, const char *value, struct error *error)
-{
-    char list[SPEC_TEXT_SIZE], *rest = list;
-    size_t length = value ? strlen(value) : 0;
-    int brackets = length && value[0] == '[' && value[length - 1] == ']';
-    if (!value)
-        return add_counter_set(spec, DEFAULT_COUNTER_SET, error);
-    snprintf(list, sizeof list, "%.*s", (int)length - 2 * brackets, value + brackets);
-    bool any = false;
-    for (char *name; (name = strtok_r(rest, ",+;" SPACES, &rest)); any = true)
-        if ((event_name_is_evident(name) ? event_check_name(name, error)
-                                         : spec_check_set_name(name, error)) ||
-            add_counter_set(spec, name, error))
-            return -1;
-    return any ? 0 : error_set(error, "it needs a set after '=', as in counters=cache");
-}
-
-/* HPCToolkit's timers are analyses here, and their periods are microseconds. */
-static int set_timer(struct spec *spec, const struct event_request *timer, unsigned analysis,
-                     struct error *error)
-{
-    constexpr uint64_t second = 1000000;
-    if (!timer->by_frequency && (timer->period < second / RATE_MAX || timer->period > second))
-        return error_set(error, "a timer's period is from %" PRIu64 " to %" PRIu64 " microseconds",
-                         second / RATE_MAX, second);
-    uint64_t rate = timer->by_frequency ? timer->period : (second + timer->period / 2) / timer->period;
-    spec->analyses |= analysis;
-    spec->rate = (uint32_t)rate;
-    return 0;
-}
-
-static unsigned timer_named(const char *name)
-{
-    if (strcasecmp(name, "WALLCLOCK") == 0 || strcasecmp(name, "REALTIME") == 0)
-        return ANALYSIS_WALLCLOCK;
-    return strcasecmp(name, "CPUTIME") == 0 ? ANALYSIS_HOTSPOTS : 0;
-}
-
-static int add_event(struct spec *spec, const char *item, struct error *error)
-{
-    struct event_request request;
-    if (event_request_parse(&request, item, error))
-        return -1;
-    if (timer_named(request.name))
-        return set_timer(spec, &request, timer_named(request.name), error);
-    spec->analyses |= ANALYSIS_EVENTS;
-    return event_list_add(&spec->sampled, &request, error);
-}
-
 static int refuse_events(struct spec *, const char *, struct error *error)
 {
     return error_set(error, "name each event with its period, as in PAPI_TOT_CYC@f200");
@@ -202,7 +140,7 @@ static const struct keyword keywords[] = {
     {"hotspots", measured, TAKES_NOTHING, ANALYSIS_HOTSPOTS, nullptr},
     {"summary", measured, TAKES_NOTHING, ANALYSIS_SUMMARY, nullptr},
     {"wallclock", measured, TAKES_NOTHING, ANALYSIS_WALLCLOCK, nullptr},
-    {"counters", add_counter_sets, TAKES_ANY, ANALYSIS_COUNTERS, nullptr},
+    {"counters", spec_add_counter_sets, TAKES_ANY, ANALYSIS_COUNTERS, nullptr},
     {"events", refuse_events, TAKES_NOTHING, ANALYSIS_EVENTS, nullptr}, /* written EVENT@PERIOD */
     {"mpi", measured, TAKES_NOTHING, ANALYSIS_MPI, nullptr},
     {"io", measured, TAKES_NOTHING, ANALYSIS_IO, nullptr},
@@ -323,7 +261,7 @@ static int refuse_unknown(const struct parser *parser, const struct item *item, 
                          meant && meant->example ? "=" : "",
                          meant && !meant->apply ? ", which is not available in this release" : "");
     if (item->text[0] == '[' ||
-        (!item->value && (event_name_is_evident(item->text) || timer_named(item->text))))
+        (!item->value && (event_name_is_evident(item->text) || spec_timer_named(item->text))))
         return error_set(parser->error, "unknown; if it is an event, give it a period, as in %.60s@f200",
                          item->text);
     if (list && list->apply == add_nodes && !item->value)
@@ -356,7 +294,7 @@ static int overlay(struct spec *spec, const struct spec *over, struct error *err
     for (unsigned i = 0; i < over->sampled.count; i++)
         if (event_list_add(&spec->sampled, &over->sampled.events[i], error))
             return -1;
-    return over->counter_sets[0] ? add_counter_sets(spec, over->counter_sets, error) : 0;
+    return over->counter_sets[0] ? spec_add_counter_sets(spec, over->counter_sets, error) : 0;
 }
 
 static int parse_onto(struct parser *parser, struct spec *spec, const char *text);
@@ -392,7 +330,7 @@ static int parse_onto(struct parser *parser, struct spec *spec, const char *text
         const struct keyword *keyword = find_keyword(item.name);
         int status;
         if (is_event) {
-            status = add_event(&typed, item.text, parser->error);
+            status = spec_add_event(&typed, item.text, parser->error);
         } else if (list && isdigit((unsigned char)item.text[0])) {
             keyword = list;
             status = list->apply(&typed, item.text, parser->error);

@@ -2,7 +2,8 @@ common_libcommon_a_SOURCES += \
 	common/event_code.h \
 	common/event_list.c common/event_list.h \
 	common/event_plan.h \
-	common/formula.c common/formula.h
+	common/formula.c common/formula.h \
+	common/spec_events.c common/spec_events.h
 
 noinst_LIBRARIES += events/libevents.a
 events_libevents_a_SOURCES = \
