@@ -180,7 +180,7 @@ HEALTHY=(instructions=2e9 cycles=1e9 PAPI_DP_OPS=1e9 PAPI_SP_OPS=0 FP_ARITH_INST
 
 @test "a storm of page faults is found and placed, in place of the kernel finding" {
     need_event page-faults
-    profiled counters=software,page-faults@1000 "$TRAFFIC" churns 350
+    profiled counters=software,page-faults@1000,rate=250 "$TRAFFIC" churns 400
     view_shows findings '"of them are in fault (traffic.c:" in row(finding="page_faults").evidence' 'not those(finding="kernel")'
 }
 

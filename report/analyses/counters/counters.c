@@ -54,7 +54,8 @@ void counters_finish(struct table *table, const struct scope *scope, const struc
 double counters_of_compute(struct summary *summary, const char *name)
 {
     const struct counts *counts = counts_by_rank(summary->scope);
-    double compute = summary->hotspots->of_kind[WORK_COMPUTE] - summary->usage->kernel_time;
+    const double *of_kind = summary->hotspots->of_kind;
+    double compute = of_kind[WORK_COMPUTE] + of_kind[WORK_UNSAMPLED] - summary->usage->kernel_time;
     return counts && compute >= LEAST_COMPUTE * summary->usage->cpu_time
                ? counts_metric(summary->scope, counts, name).value
                : NAN;
