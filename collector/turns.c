@@ -1,6 +1,7 @@
 #include "collector/turns.h"
 
 #include "collector/meter.h"
+#include "collector/probes.h"
 #include "collector/process.h"
 
 #define PROGRAMS_FLAGS (RAW_PAUSED_BY_PROGRAM | RAW_PAUSED_AT_START)
@@ -28,8 +29,10 @@ static void turn(unsigned clear, unsigned set)
     if (EXCHANGE(&found.pid, process.pid) != process.pid)
         found.flags = change.before & PROGRAMS_FLAGS;
     struct moment moment = steering_note_life(now);
-    if (thread)
+    if (thread) {
         meter_turn(thread, clock, change.before, moment);
+        TELL_PROBES(checkpoint, thread);
+    }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (thread)
         thread->paused = false;
