@@ -63,6 +63,14 @@ findings() {
     view_shows counter-ranks '0.8 < getattr(rows[0], "task-clock:u") / 1e9 / rows[0].cpu_time < 1.5'
 }
 
+@test "nothing is counted or sampled in a pause" {
+    need_breakpoints
+    profiled "counters=[software,task-clock:u,$(stores_to 0)],[$(stores_to 0)]@10" "$TRAFFIC" pauses 100
+    view_shows counters 'row(name="mem:*").value == 300' 'row(name="page_faults").value < 300' \
+        'row(name="task-clock:u").value < 0.1e9'
+    view_shows events 'rows[0].count == 300' 'rows[0].label == "store_seldom"'
+}
+
 @test "counts survive SIGKILL" {
     need_breakpoints
     run -137 profiled "counters=[software,$(stores_to 0),task-clock:u]" "$TRAFFIC" killed 2000

@@ -6,7 +6,7 @@ TRAFFIC=$BATS_FILE_TMPDIR/traffic
 PLANNER=$PREFIX/lib/rankprof/rankprof-events
 
 compile_traffic() {
-    gcc -std=gnu23 -O2 -g -D_GNU_SOURCE -no-pie -pthread -o "$TRAFFIC" "$ROOT/tests/analyses/events/traffic.c"
+    gcc -std=gnu23 -O2 -g -D_GNU_SOURCE -I"$ROOT" -no-pie -pthread -o "$TRAFFIC" "$ROOT/tests/analyses/events/traffic.c"
 }
 
 # stores_to INDEX: the event that counts the stores to that element of `watched`, exactly.

@@ -14,6 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "include/rankprof.h"
+
 #define NAMED __attribute__((noinline))
 #define CHUNK 500
 
@@ -169,6 +171,20 @@ static void spins(long milliseconds)
     spin((double)milliseconds / 1000);
 }
 
+/* One pause is too short for a sample of CPU time, and the other is not. */
+static void pauses(long number)
+{
+    for (int round = 0; round < 2; round++) {
+        store_seldom(number);
+        rankprof_pause();
+        store_often(number);
+        fault_often(number);
+        spin(0.15 * round);
+        rankprof_resume();
+    }
+    store_seldom(number);
+}
+
 /* Rank 1 does twice the work of rank 0. */
 static void uneven(long number)
 {
@@ -183,7 +199,7 @@ int main(int argc, char **argv)
     } cases[] = {{"work", work},     {"family", family}, {"killed", killed},
                  {"sleeps", sleeps}, {"phases", phases}, {"takes_sigurg", takes_sigurg},
                  {"churns", churns}, {"spins", spins},   {"blocks_signals", blocks_signals},
-                 {"uneven", uneven}};
+                 {"uneven", uneven}, {"pauses", pauses}};
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(argv[1], cases[i].name) == 0) {
             cases[i].run(strtol(argv[2], nullptr, 10));
