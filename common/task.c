@@ -150,28 +150,17 @@ static bool find_spool(char *path, size_t size)
     if (getenv(ENV_SPOOL_BY_HOST) && uname(&host) == 0)
         return (size_t)snprintf(path, size, "%s/%s", spool, host.nodename) < size &&
                (mkdir(path, 0700) == 0 || errno == EEXIST);
-
-    const char *gap = getenv(ENV_SCHEDULED) ? strstr(spool, "/%j/") : nullptr;
-    if (!gap)
-        return (size_t)snprintf(path, size, "%s", spool) < size;
-    const char *job = getenv("PBS_JOBID");
-    return job && (size_t)snprintf(path, size, "%.*s/%s%s", (int)(gap - spool), spool, job, gap + 3) < size;
+    return (size_t)snprintf(path, size, "%s", spool) < size;
 }
 
 static void prepare_launch(enum launcher_kind kind, const struct task *task)
 {
-    char spool[PATH_MAX];
-    bool scheduled = getenv(ENV_SCHEDULED) != nullptr;
-    if (scheduled && (kind == SRUN || kind == SUBMITTER)) {
+    if (getenv(ENV_SCHEDULED) && (kind == SRUN || kind == SUBMITTER)) {
         task_forget();
         return;
     }
     if (kind == SUBMITTER)
         return;
-    /* Remote ranks may lack the variable that completes the path. */
-    if (scheduled && find_spool(spool, sizeof spool))
-        setenv(ENV_SPOOL, spool, 1);
-
     if (kind == MPIRUN)
         begin_step("mpirun");
     else if (kind == SRUN && getenv(ENV_TASK))

@@ -10,8 +10,7 @@
 #define COLLECTOR_NAME "librankprof"
 #define COLLECTOR_PATH PKGLIBDIR "/" COLLECTOR_NAME ".so"
 
-/* An existing node-local folder, which gets one raw file for each rank of each step.
- * Under a scheduler, a part "/%j/" stands for $PBS_JOBID. */
+/* An existing node-local folder, which gets one raw file for each rank of each step. */
 #define ENV_SPOOL "RANKPROF_SPOOL"
 /* Set when hosts may share ENV_SPOOL: each then uses a folder inside it that bears its name. */
 #define ENV_SPOOL_BY_HOST "RANKPROF_SPOOL_BY_HOST"

@@ -79,18 +79,6 @@ static void print_environment(const struct decision *decision, const struct job_
     fflush(out);
 }
 
-int job_print_environment(const struct policy *policy, const struct decision *decision, const char *id,
-                          const struct job_step *step, uint32_t ranks_on_node, FILE *out, struct error *error)
-{
-    char tag[NAME_SIZE], private[PATH_MAX], preload[PRELOAD_SIZE];
-    name_tag(decision, tag);
-    if (path_format(private, error, "%s/%s/%s", policy->spool, id ? id : "%j", tag) < 0 ||
-        instructions_preload(preload, decision->spec.analyses, PKGLIBDIR, ".so", error) < 0)
-        return -1;
-    print_environment(decision, step, private, preload, policy_rank_budget(policy, ranks_on_node), out);
-    return 0;
-}
-
 static bool selects_node(const struct beginning *beginning)
 {
     const struct job_step *step = beginning->step;

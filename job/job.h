@@ -32,12 +32,6 @@ int job_begin(const struct job_context *context, const struct error *policy_erro
               const char *profile, const struct job_step *step, FILE *environment, enum verdict *verdict,
               struct error *error);
 
-/* Prints NAME=VALUE lines that instruct the collector, all but ENV_TASK. LD_PRELOAD is to be added to
- * the user's. With `id` nullptr, as at submission, the collector completes the spool's path itself. */
-int job_print_environment(const struct policy *policy, const struct decision *decision, const char *id,
-                          const struct job_step *step, uint32_t ranks_on_node, FILE *out,
-                          struct error *error);
-
 /* As the user, in a task: copies a program that may not outlast the job to the folder that ENV_SPOOL
  * names, so that its addresses can still be named. Such copies take at most half the spool's limit. */
 int job_keep_program(const struct job_context *context, const char *private, const char *program,

@@ -6,7 +6,7 @@ load ../helpers
 SOURCES=$ROOT/tests/collector/programs
 HAZARDS=$BUILD/tests/collector/hazards/hazards
 COLLECTOR=$PREFIX/lib/rankprof/librankprof.so
-read -ra ANALYSES <<<"${RANKPROF_ANALYSES-wallclock,mpi,io,memory,openmp}"
+read -ra ANALYSES <<<"${RANKPROF_ANALYSES-wallclock,counters,page-faults@20,mpi,io,memory,openmp}"
 RATES=(200 10000 "${ANALYSES[@]}")
 
 setup() {
