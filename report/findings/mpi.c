@@ -1,4 +1,4 @@
-/* More time in MPI than imbalance and a stalled rank explain. */
+/* More time in MPI than imbalance, a stalled rank and the MPI analysis's findings explain. */
 #include <math.h>
 #include <string.h>
 
@@ -31,13 +31,18 @@ int find_mpi(struct summary *summary, struct finding *finding)
     const struct usage *usage = summary->usage;
     double ranks = (double)summary->scope->rank_count, in_mpi = summary->hotspots->of_kind[WORK_MPI] / ranks;
     double waiting = stake_of(summary, "imbalance") + stake_of(summary, "stalled_rank") * (1 - 1 / ranks);
-    double unexplained = in_mpi - waiting;
+    /* The analysis measures the same waiting, where it happens. */
+    waiting = fmax(waiting, stake_of(summary, "late_sender") + stake_of(summary, "late_receiver") +
+                                stake_of(summary, "collective_wait"));
+    double tiny = stake_of(summary, "tiny_messages"), unexplained = in_mpi - waiting - tiny;
     if (in_mpi == 0 || unexplained < LEAST_SHARE * (usage->mean_outside + usage->mpi_time / ranks))
         return 0;
     finding->stake = fmin(unexplained, usage->elapsed);
     finding->title =
         pool_printf(pool, "MPI takes %s of the run%s.", say_share_of_run(summary, finding->stake).text,
-                    waiting ? ", besides the waiting for slower ranks" : "");
+                    waiting ? ", besides the waiting for slower ranks"
+                    : tiny  ? ", besides the tiny messages"
+                            : "");
     finding->evidence = pool_printf(pool, "%s.", say_hotspots(summary, WORK_MPI, finding));
     finding->advice = usage->complete ? advice_for(hotspot_of_kind(summary->hotspots, WORK_MPI)->name)
                                       : "This may be waiting for other ranks; look at all of them to tell.";

@@ -1,0 +1,99 @@
+#include "collector/mpi/books.h"
+
+#include <sys/mman.h>
+
+struct form path_form = {.description = {"",
+                                         {{"mpi_calls", "count"},
+                                          {"mpi_bytes", "bytes"},
+                                          {"mpi_call_time", "ns"},
+                                          {"mpi_wait_time", "ns"},
+                                          {"mpi_late_sender_time", "ns"},
+                                          {"mpi_late_receiver_time", "ns"},
+                                          {"mpi_collective_wait_time", "ns"},
+                                          {"mpi_tiny_messages", "count"}}}};
+
+/* Unlike call paths, these stay whole in a full raw file, and need no symbols. */
+static struct form function_form = {
+    .description = {"mpi_functions",
+                    {{"calls", "count"}, {"bytes", "bytes"}, {"time", "ns"}, {"wait_time", "ns"}}}};
+
+static struct form size_form = {.description = {"mpi_sizes", {{"messages", "count"}, {"bytes", "bytes"}}}};
+
+static uint64_t discarded[RAW_COLUMNS];
+
+struct books *books_open(void)
+{
+    struct books *books = sys_map(sizeof *books, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    if (!books)
+        ledger_note("some MPI calls are not counted: a thread had no memory for it");
+    return books;
+}
+
+static void free_scratch(struct books *books)
+{
+    if (books->scratch)
+        SYS(munmap, books->scratch, books->scratch_size);
+}
+
+void books_close(struct books *books)
+{
+    peers_close(&books->peers);
+    free_scratch(books);
+    SYS(munmap, books, sizeof *books);
+}
+
+void *books_grow_scratch(struct books *books, size_t size)
+{
+    free_scratch(books);
+    size = roundup(2 * size, SYS_PAGE);
+    books->scratch = sys_map(size, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    books->scratch_size = books->scratch ? size : 0;
+    return books->scratch;
+}
+
+uint64_t *books_find_total(struct books *books, unsigned function)
+{
+    return books->totals[function] =
+               ledger_entry(&function_form, this_thread->slot, function_name(function), 0) ?: discarded;
+}
+
+/* A request's bytes are added by the thread that completes it. */
+static void add_shared(uint64_t *place, uint64_t amount)
+{
+    if (mpi.is_threaded)
+        ADD(place, amount);
+    else
+        *place += amount;
+}
+
+void books_add_data(struct books *books, const struct account *account, uint64_t bytes, bool is_message)
+{
+    if (!account->path)
+        return;
+    add_shared(&account->path[BYTES], bytes);
+    add_shared(&account->total[BYTES], bytes);
+    if (is_message && bytes <= TINY_BYTES)
+        add_shared(&account->path[TINY_MESSAGES], 1);
+
+    unsigned class = bytes < 2 ? bytes : MIN(65 - __builtin_clzll(bytes - 1), SIZE_CLASSES - 1);
+    uint64_t **size = &books->sizes[account->function][class];
+    if (!*size)
+        *size = ledger_entry(&size_form, this_thread->slot, function_name(account->function),
+                             (UINT64_C(1) << class) / 2)
+                    ?: discarded;
+    (*size)[0]++;
+    (*size)[1] += bytes;
+}
+
+void books_judge(struct books *books, unsigned cause, uint64_t *peer, uint64_t work, uint64_t time)
+{
+    const struct account *account = &books->account;
+    uint64_t waited = account->path ? waiting_in(&books->experience, account->path, peer, work, time) : 0;
+    if (!waited)
+        return;
+    account->total[WAIT_TIME] += waited;
+    account->path[WAIT_TIME] += waited;
+    account->path[cause] += waited;
+    if (peer)
+        peer[cause == LATE_SENDER ? PEER_LATE_SENDER : PEER_LATE_RECEIVER] += waited;
+}

@@ -1,0 +1,143 @@
+#include "collector/mpi/call.h"
+
+#include "collector/mpi/requests.h"
+
+/* Class 2 in both ABIs. It also answers a program that has found a function which only we define. */
+#define MPI_ERR_COUNT 2
+
+static THREAD_LOCAL struct books *own_books;
+
+/* Whether the thread is still inside the call in its books, seen from a stack address. An error handler may
+ * have thrown or jumped out of it. */
+static bool is_inside(const struct books *books, const struct thread *thread, uintptr_t here)
+{
+    uintptr_t frame = (uintptr_t)books->frame, size = thread->stack.high - thread->stack.low;
+    if (!frame)
+        return false;
+    if (frame - thread->stack.low >= size)
+        return here != frame;
+    return (here < frame || here - thread->stack.low >= size) && books->frame[1] == books->caller;
+}
+
+static void move_data(struct call *call)
+{
+    const struct function *function = call->function;
+    struct books *books = call->books;
+    word *last = &call->arguments[function->arity - 1];
+    enum shape shape = function->shape;
+    bool has_status = function->mode == BLOCKING && ((shape >= RECEIVE && shape <= BLOCKING_PROBE) ||
+                                                     shape == FILE_READ || shape == FILE_READ_AT);
+    /* The one argument that is ever changed: only a status tells how much has come, and from whom. */
+    union status status = {};
+    if (has_status && *last == mpi.abi.no_status)
+        *last = (word)&status;
+    if (!call_make(call))
+        return;
+
+    struct operation operation;
+    operation_read(&operation, function, call->arguments);
+    uint64_t *peer = function->mode == PERSISTENT ? nullptr : operation_begin(&operation, books);
+    if (function->mode != BLOCKING) {
+        requests_add(books, handle_at(*last, 0), &operation, function->mode == PERSISTENT);
+        return;
+    }
+    uint64_t work = operation.work;
+    if (has_status && books->account.path) {
+        struct arrival arrival = status_at(*last, 0);
+        int source;
+        work = operation_end(&operation, books, &books->account, &arrival, &source);
+        if (operation.cause == LATE_SENDER) {
+            operation.to.rank = arrival.source;
+            peer = arrival.source < 0 ? nullptr : peers_find(&books->peers, operation.to);
+        }
+    }
+    if (operation.cause >= LATE_SENDER)
+        books_judge(books, operation.cause, peer, work + LATENCY_AS_BYTES + LOAD(&requests_work), call->time);
+}
+
+static void open_account(struct books *books, unsigned function, const void *shown, const uintptr_t *frame)
+{
+    struct thread *thread = calls_thread();
+    books->account.path = nullptr;
+    if (!thread)
+        return;
+    books->account = (struct account){calls_find(thread, &path_form, shown, frame),
+                                      books->totals[function] ?: books_find_total(books, function), function};
+    books->account.path[CALLS]++;
+    books->account.total[CALLS]++;
+}
+
+/* The books for a call of the program's own, and nullptr for one that MPI or a tool makes on its behalf.
+ * While the rank is paused its requests are still followed. */
+static struct books *enter(const uintptr_t *frame)
+{
+    struct thread *thread = this_thread;
+    if (!thread || !thread->owns_slot || process.ended)
+        return nullptr;
+    struct books *books = own_books ?: (own_books = books_open());
+    if (!books || is_inside(books, thread, (uintptr_t)frame))
+        return nullptr;
+    books->is_timing = false;
+    books->frame = frame;
+    books->caller = frame[1];
+    return books;
+}
+
+word call_intercept(unsigned number, enum spelling spelling, const char *symbol, word *arguments,
+                    const uintptr_t *frame)
+{
+    const struct function *function = &functions[number];
+    struct binding spare;
+    uintptr_t caller =
+        (uintptr_t)__builtin_extract_return_addr((void *)frame[1]) & ((UINT64_C(1) << ARCH_ADDRESS_BITS) - 1);
+    const struct binding *binding =
+        binding_find(number, spelling, caller) ?: binding_make(number, spelling, symbol, caller, &spare);
+    if (!binding->target || (binding->is_narrowed && !operation_fits_ints(function, arguments)))
+        return MPI_ERR_COUNT;
+    if (function->shape == FREES_HANDLE && binding->is_known && arguments[0])
+        peers_forget(handle_at(arguments[0], 0));
+
+    bool is_fortran = spelling >= SPELLED_FORTRAN;
+    bool is_counted = binding->is_counted && !(is_fortran && *(const int *)arguments[0]);
+    struct books *books = is_counted ? enter(frame) : nullptr;
+    if (!books)
+        return call_target(binding->target, function->arity, arguments);
+    open_account(books, number - binding->is_narrowed, binding->shown, frame);
+    struct call call = {function, binding->target, arguments, books, 0, 0};
+    enum shape shape = function->shape;
+    /* A stub may stand before an MPI that never starts. */
+    if (is_fortran || (shape >= UNSEEN_TRAFFIC && !library_runs()))
+        shape = PLAIN;
+    if (shape >= FINISH_ONE)
+        call_finish_requests(&call);
+    else if (shape == FREES_REQUEST)
+        call_free_request(&call);
+    else if (shape >= START_ONE)
+        call_start_requests(&call);
+    else if (shape >= UNSEEN_TRAFFIC)
+        move_data(&call);
+    else if (call_make(&call) && shape == OPENS_SESSION)
+        library_opened_session();
+    books->frame = nullptr;
+    return call.result;
+}
+
+/* Runs in the signal handler. A job that is killed inside a call, as in a deadlock, so keeps that time. */
+static void sampled(struct thread *thread, uint64_t, uint64_t)
+{
+    struct books *books = own_books;
+    if (books && books->is_timing && thread->path.activity == ACTIVITY_MPI && is_inside(books, thread, 0))
+        call_credit(books, stopwatch_since(books->start));
+}
+
+/* The child of a fork has another slot. Books that are in use stay, as the call will come back to them. */
+static void drop_books(struct thread *)
+{
+    struct books *books = own_books;
+    own_books = nullptr;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (books && !books->frame)
+        books_close(books);
+}
+
+PROBE(mpi) = {.begin_thread = drop_books, .end_thread = drop_books, .sampled = sampled};

@@ -1,0 +1,109 @@
+/* The process's MPI library: what its ABI says, and the local queries that are made of it. A query is only
+ * ever about a handle that the program has just used with success, so it cannot raise an error. */
+#pragma once
+
+#include "collector/mpi/functions.h"
+#include "collector/mpi/symbols.h"
+
+#define MPI_QUERIES(X)                                                                                       \
+    X(Initialized, (int *))                                                                                  \
+    X(Finalized, (int *))                                                                                    \
+    X(Query_thread, (int *))                                                                                 \
+    X(Type_size_x, (word, int64_t *))                                                                        \
+    X(Comm_size, (word, int *))                                                                              \
+    X(Comm_rank, (word, int *))                                                                              \
+    X(Comm_test_inter, (word, int *))                                                                        \
+    X(Comm_remote_size, (word, int *))                                                                       \
+    X(Comm_group, (word, word *))                                                                            \
+    X(Comm_remote_group, (word, word *))                                                                     \
+    X(Win_get_group, (word, word *))                                                                         \
+    X(Group_translate_ranks, (word, int, const int *, word, int *))                                          \
+    X(Group_free, (word *))                                                                                  \
+    X(Topo_test, (word, int *))                                                                              \
+    X(Cartdim_get, (word, int *))                                                                            \
+    X(Graph_neighbors_count, (word, int, int *))                                                             \
+    X(Dist_graph_neighbors_count, (word, int *, int *, int *))
+
+union status {
+    struct {
+        int source, tag, error, cancelled;
+        size_t bytes;
+    } open_mpi;
+    struct {
+        unsigned low_bytes, high_bytes_and_cancelled;
+        int source, tag, error;
+    } mpich;
+};
+
+struct abi {
+    bool is_open_mpi; /* whose handles are pointers, where MPICH's are ints */
+    word handle_mask;
+    size_t status_size;
+    word world, no_type, no_op, in_place, no_status;
+    int no_rank, any_source, root, cartesian, graph;
+};
+
+extern struct library {
+    struct abi abi;
+    uintptr_t start;
+    bool holds_fortran; /* its own file has the Fortran bindings too */
+    bool is_running;
+    bool is_threaded; /* several threads may be in it at once */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
+#define MEMBER(name, parameters) int(*name) parameters;
+    MPI_QUERIES(MEMBER)
+#undef MEMBER
+} mpi __attribute__((visibility("hidden")));
+
+/* Whether this definition of a function leads to the MPI in `mpi`, which is the first that is recognised. */
+bool library_recognise(const char *name, const void *definition);
+
+/* Whether MPI_COMM_WORLD can be used. */
+bool library_has_world(void);
+
+/* Whether queries may be made. */
+bool library_starts(void);
+static inline bool library_runs(void)
+{
+    return LOAD(&mpi.is_running) || library_starts();
+}
+
+void library_opened_session(void);
+
+static inline word handle_of(word argument)
+{
+    return argument & mpi.abi.handle_mask;
+}
+
+static inline word handle_at(word array, size_t i)
+{
+    return mpi.abi.is_open_mpi ? ((const word *)array)[i] : ((const uint32_t *)array)[i];
+}
+
+static inline uint64_t library_bytes(int64_t count, word type)
+{
+    int64_t size = 0;
+    if (count > 0 && handle_of(type) != mpi.abi.no_type)
+        mpi.Type_size_x(type, &size);
+    return size > 0 ? (uint64_t)count * (uint64_t)size : 0;
+}
+
+struct arrival {
+    uint64_t bytes;
+    int source;
+    bool is_cancelled;
+};
+
+static inline struct arrival status_at(word array, size_t i)
+{
+    const char *place = (const char *)array + i * mpi.abi.status_size;
+    if (mpi.abi.is_open_mpi) {
+        /* Fortran's are passed as they are, and are aligned only as ints. */
+        typeof((union status){}.open_mpi) status;
+        __builtin_memcpy(&status, place, sizeof status);
+        return (struct arrival){status.bytes, status.source, status.cancelled};
+    }
+    const typeof((union status){}.mpich) *status = (const void *)place;
+    return (struct arrival){status->low_bytes | (uint64_t)(status->high_bytes_and_cancelled >> 1) << 32,
+                            status->source, status->high_bytes_and_cancelled & 1};
+}

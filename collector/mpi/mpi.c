@@ -1,3 +1,0 @@
-#include "collector/probe.h"
-
-PROBE(mpi) = {};

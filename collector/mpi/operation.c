@@ -1,0 +1,195 @@
+#include "collector/mpi/operation.h"
+
+#define AT(i) (1U << (i))
+
+/* Which arguments are 64 bits wide in a large twin only. */
+static const uint16_t counts_of[] = {
+    [PLAIN] = 0,
+    [SEND] = AT(1),
+    [BUFFERED_SEND] = AT(1),
+    [RECEIVE] = AT(1),
+    [MATCHED_RECEIVE] = AT(1),
+    [SENDRECV] = AT(1) | AT(6),
+    [SENDRECV_REPLACE] = AT(1),
+    [PUT] = AT(1) | AT(5),
+    [GET] = AT(1) | AT(5),
+    [ACCUMULATE] = AT(1) | AT(5),
+    [GET_ACCUMULATE] = AT(1) | AT(4) | AT(8),
+    [FILE_READ] = AT(2),
+    [FILE_READ_AT] = AT(3),
+    [FILE_DATA] = AT(2),
+    [FILE_DATA_AT] = AT(3),
+    [BCAST] = AT(1),
+    [REDUCE] = AT(2),
+    [ALLREDUCE] = AT(2),
+    [REDUCE_SCATTER_BLOCK] = AT(2),
+    [GATHER] = AT(1) | AT(4),
+    [SCATTER] = AT(1) | AT(4),
+    [ALLGATHER] = AT(1) | AT(4),
+    [ALLTOALL] = AT(1) | AT(4),
+    [NEIGHBOR_ALLTOALL] = AT(1) | AT(4),
+};
+
+bool operation_fits_ints(const struct function *function, const word *arguments)
+{
+    for (size_t i = 0; i < function->arity; i++)
+        if (counts_of[function->shape] & AT(i) && (int64_t)arguments[i] != (int)arguments[i])
+            return false;
+    return true;
+}
+
+static bool is_rank(word rank)
+{
+    return (int)rank != mpi.abi.no_rank;
+}
+
+static void sends(struct operation *operation, uint64_t bytes)
+{
+    operation->parts |= SENDS_MESSAGE;
+    operation->outgoing = bytes;
+}
+
+static void receives(struct operation *operation, uint64_t bytes, enum part parts)
+{
+    operation->parts |= parts;
+    operation->incoming = bytes;
+}
+
+static void read_exchange(struct operation *operation, const struct function *function, const word *a)
+{
+    bool in_place = function->shape == SENDRECV_REPLACE;
+    word source = a[in_place ? 5 : 8];
+    operation->to = address_of(a[in_place ? 7 : 10], a[3], false);
+    operation->from = (int)source;
+    operation->cause = is_rank(source) ? LATE_SENDER : is_rank(a[3]) ? LATE_RECEIVER : NEVER_WAITS;
+    if (is_rank(a[3]))
+        sends(operation, bytes_at(function, a, 1));
+    /* MPICH leaves the status of MPI_Isendrecv unfilled. */
+    if (is_rank(source))
+        receives(operation, bytes_at(function, a, in_place ? 1 : 6),
+                 function->mode == BLOCKING ? RECEIVES | UNLESS_FEWER : RECEIVES);
+}
+
+static void read_message(struct operation *operation, const struct function *function, const word *a)
+{
+    enum shape shape = function->shape;
+    bool in_parts = shape == PARTITIONED_SEND || shape == PARTITIONED_RECEIVE;
+    word rank = a[3 + in_parts];
+    if (!is_rank(rank))
+        return;
+    operation->to = address_of(a[5 + in_parts], rank, false);
+    uint64_t bytes = in_parts ? library_bytes((int)a[1] * (int64_t)a[2], a[3]) : bytes_at(function, a, 1);
+    if (shape == RECEIVE || shape == PARTITIONED_RECEIVE) {
+        receives(operation, bytes, in_parts ? RECEIVES : RECEIVES | UNLESS_FEWER);
+        operation->from = (int)rank;
+        operation->cause = LATE_SENDER;
+    } else {
+        sends(operation, bytes);
+        operation->cause = shape == BUFFERED_SEND ? NEVER_WAITS : LATE_RECEIVER;
+    }
+}
+
+static void read_one_sided(struct operation *operation, const struct function *function, const word *a)
+{
+    enum shape shape = function->shape;
+    word target = a[shape == GET_ACCUMULATE ? 6 : shape == COMPARE_AND_SWAP ? 4 : 3];
+    size_t window = function->arity - 1 - (function->mode == IMMEDIATE);
+    operation->cause = NOT_JUDGED;
+    if (!is_rank(target))
+        return;
+    operation->to = address_of(a[window], target, true);
+    bool is_single = shape == FETCH_AND_OP || shape == COMPARE_AND_SWAP;
+    uint64_t single = is_single ? library_bytes(1, a[shape == FETCH_AND_OP ? 2 : 3]) : 0;
+    bool only_reads = shape == GET || ((shape == GET_ACCUMULATE || shape == FETCH_AND_OP) &&
+                                       handle_of(a[window - 1]) == mpi.abi.no_op);
+    if (!only_reads)
+        sends(operation, is_single ? single : bytes_at(function, a, 1));
+    if (shape != PUT && shape != ACCUMULATE)
+        receives(operation, is_single ? single : bytes_at(function, a, shape == GET ? 1 : 4), FETCHES);
+}
+
+void operation_read(struct operation *operation, const struct function *function, const word *a)
+{
+    *operation = (struct operation){.from = -1};
+    switch (function->shape) {
+    case SEND:
+    case BUFFERED_SEND:
+    case RECEIVE:
+    case PARTITIONED_SEND:
+    case PARTITIONED_RECEIVE:
+        read_message(operation, function, a);
+        break;
+    case SENDRECV:
+    case SENDRECV_REPLACE:
+        read_exchange(operation, function, a);
+        break;
+    case MATCHED_RECEIVE:
+        receives(operation, bytes_at(function, a, 1), RECEIVES | UNLESS_FEWER);
+        break;
+    case BLOCKING_PROBE:
+        operation->to = address_of(a[2], a[0], false);
+        operation->from = (int)a[0];
+        operation->cause = is_rank(a[0]) ? LATE_SENDER : NEVER_WAITS;
+        break;
+    case PUT ... COMPARE_AND_SWAP:
+        read_one_sided(operation, function, a);
+        break;
+    case FILE_READ:
+    case FILE_READ_AT:
+        receives(operation, bytes_at(function, a, function->shape == FILE_READ ? 2 : 3),
+                 READS_FILE | UNLESS_FEWER);
+        operation->cause = NOT_JUDGED;
+        return;
+    case FILE_DATA:
+    case FILE_DATA_AT:
+        operation->outgoing = bytes_at(function, a, function->shape == FILE_DATA ? 2 : 3);
+        operation->parts = HANDLES_DATA;
+        operation->cause = NOT_JUDGED;
+        return;
+    case BARRIER ... NEIGHBOR_ALLTOALLW:
+        operation_read_collective(operation, function, a);
+        return;
+    default:
+        operation->cause = NOT_JUDGED;
+    }
+    operation->work = operation->outgoing + operation->incoming + OVERHEAD_AS_BYTES;
+}
+
+uint64_t *operation_begin(const struct operation *operation, struct books *books)
+{
+    if (!books->account.path)
+        return nullptr;
+    if (operation->parts & (SENDS_MESSAGE | HANDLES_DATA))
+        books_add_data(books, &books->account, operation->outgoing, operation->parts & SENDS_MESSAGE);
+    if (!(operation->parts & (SENDS_MESSAGE | FETCHES)))
+        return nullptr;
+    uint64_t *peer = peers_find(&books->peers, operation->to);
+    if (operation->parts & SENDS_MESSAGE) {
+        peer[PEER_MESSAGES]++;
+        peer[PEER_BYTES] += operation->outgoing;
+    }
+    if (operation->parts & FETCHES) {
+        books_add_data(books, &books->account, operation->incoming, true);
+        peer[PEER_FETCHES]++;
+        peer[PEER_FETCHED_BYTES] += operation->incoming;
+    }
+    return peer;
+}
+
+uint64_t operation_end(const struct operation *operation, struct books *books, const struct account *account,
+                       const struct arrival *arrival, int *source)
+{
+    *source = operation->from;
+    if (!(operation->parts & (RECEIVES | READS_FILE)))
+        return operation->work;
+    uint64_t bytes = operation->incoming;
+    if (arrival && operation->parts & UNLESS_FEWER) {
+        if (operation->parts & RECEIVES && (arrival->is_cancelled || arrival->source == mpi.abi.no_rank))
+            return operation->work - bytes;
+        bytes = MIN(bytes, arrival->bytes);
+        if (operation->cause == LATE_SENDER)
+            *source = arrival->source;
+    }
+    books_add_data(books, account, bytes, operation->parts & RECEIVES);
+    return operation->work - MIN(operation->incoming - bytes, operation->work);
+}

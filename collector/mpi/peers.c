@@ -1,0 +1,93 @@
+#include "collector/mpi/peers.h"
+
+#include <sys/mman.h>
+
+#include "collector/probe.h"
+
+#define KNOWN_LEAST 512
+/* With its node, an entry takes about 100 bytes, and peers may have a quarter of the raw file. */
+#define RAW_BYTES_FOR_EACH 400
+#define NO_WORLD_RANK (-1)
+
+uint32_t generations[1 << GENERATION_BITS];
+
+static struct form peer_form = {.description = {"mpi_peers",
+                                                {{"messages", "count"},
+                                                 {"bytes", "bytes"},
+                                                 {"fetches", "count"},
+                                                 {"fetched_bytes", "bytes"},
+                                                 {"late_sender_time", "ns"},
+                                                 {"late_receiver_time", "ns"}}}};
+
+static bool is_current(struct address address)
+{
+    return address_of(address.group, 0, false).generation == address.generation;
+}
+
+/* Negative for a process of another world. */
+static int world_rank(struct address address)
+{
+    if (address.group == mpi.abi.world)
+        return address.rank;
+    if (!is_current(address) || !library_has_world())
+        return NO_WORLD_RANK;
+    word group = 0, world = 0;
+    int is_inter = 0, rank = NO_WORLD_RANK;
+    if (!address.is_window)
+        mpi.Comm_test_inter(address.group, &is_inter);
+    (address.is_window ? mpi.Win_get_group
+     : is_inter        ? mpi.Comm_remote_group
+                       : mpi.Comm_group)(address.group, &group);
+    mpi.Comm_group(mpi.abi.world, &world);
+    mpi.Group_translate_ranks(group, 1, &address.rank, world, &rank);
+    mpi.Group_free(&group);
+    mpi.Group_free(&world);
+    return rank;
+}
+
+static uint64_t *entry_of(int rank)
+{
+    static uint64_t discarded[RAW_COLUMNS];
+    static size_t entries;
+    const struct raw_file_slot *slot = this_thread->slot;
+    uint64_t *amounts = rank < 0 ? nullptr : ledger_find(&peer_form, slot, "", rank);
+    if (!amounts && rank >= 0) {
+        if (ADD(&entries, 1) < arena.size / RAW_BYTES_FOR_EACH)
+            amounts = ledger_entry(&peer_form, slot, "", rank);
+        else
+            ledger_note("a rank had more MPI peers than its raw file has room for; the rest are one row");
+    }
+    return amounts ?: ledger_entry(&peer_form, slot, "other", 0) ?: discarded;
+}
+
+/* With room for every rank, those of one communicator never push each other out. */
+static bool open_peers(struct peers *peers)
+{
+    int size = 0;
+    if (library_has_world())
+        mpi.Comm_size(mpi.abi.world, &size);
+    size_t count = KNOWN_LEAST;
+    while (count < 2 * (size_t)size)
+        count *= 2;
+    peers->known = sys_map(count * sizeof *peers->known, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    peers->count = count;
+    return peers->known;
+}
+
+uint64_t *peers_find(struct peers *peers, struct address address)
+{
+    if (!peers->known && !open_peers(peers))
+        return entry_of(world_rank(address));
+    struct known_peer *known =
+        &peers->known[(handle_hash(address.group, 32) + address.rank) & (peers->count - 1)];
+    if (known->address.group != address.group || known->address.rank != address.rank ||
+        known->address.generation != address.generation)
+        *known = (struct known_peer){address, entry_of(world_rank(address))};
+    return known->amounts;
+}
+
+void peers_close(struct peers *peers)
+{
+    if (peers->known)
+        SYS(munmap, peers->known, peers->count * sizeof *peers->known);
+}

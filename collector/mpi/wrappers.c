@@ -1,0 +1,40 @@
+/* The exported functions. Each is declared with the most arguments that any has, and reads only its own. */
+#include "collector/mpi/call.h"
+
+#define ROW(name, arity, shape, mode, large) {"PMPI_" #name, arity, shape, mode, large},
+const struct function functions[FUNCTION_COUNT] = {MPI_FUNCTIONS(ROW)};
+
+#define PARAMETERS                                                                                           \
+    word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10,      \
+        word a11, word a12
+#define OWN(arity, i) ((arity) > (i) ? a##i : 0)
+
+#define WRAPPER(symbol, function, spelling, arity)                                                           \
+    word symbol(PARAMETERS);                                                                                 \
+    EXPORTED word symbol(PARAMETERS)                                                                         \
+    {                                                                                                        \
+        word arguments[ARGUMENTS_MAX] = {a0,                                                                 \
+                                         a1,                                                                 \
+                                         a2,                                                                 \
+                                         a3,                                                                 \
+                                         a4,                                                                 \
+                                         a5,                                                                 \
+                                         OWN(arity, 6),                                                      \
+                                         OWN(arity, 7),                                                      \
+                                         OWN(arity, 8),                                                      \
+                                         OWN(arity, 9),                                                      \
+                                         OWN(arity, 10),                                                     \
+                                         OWN(arity, 11),                                                     \
+                                         OWN(arity, 12)};                                                    \
+        return call_intercept(function, spelling, #symbol, arguments, __builtin_frame_address(0));           \
+    }
+
+#define C_WRAPPERS(name, arity, ...)                                                                         \
+    WRAPPER(MPI_##name, FUNCTION_##name, SPELLED_MPI, arity)                                                 \
+    WRAPPER(PMPI_##name, FUNCTION_##name, SPELLED_PMPI, arity)
+MPI_FUNCTIONS(C_WRAPPERS)
+
+#define FORTRAN_WRAPPERS(name, lower_case)                                                                   \
+    WRAPPER(mpi_##lower_case##_, FUNCTION_##name, SPELLED_FORTRAN, 6)                                        \
+    WRAPPER(mpi_##lower_case##_f08_, FUNCTION_##name, SPELLED_F08, 6)
+FORTRAN_SHORT_CUTS(FORTRAN_WRAPPERS)
