@@ -57,38 +57,17 @@ uint64_t *books_find_total(struct books *books, unsigned function)
                ledger_entry(&function_form, this_thread->slot, function_name(function), 0) ?: discarded;
 }
 
-/* A request's bytes are added by the thread that completes it. */
-static void add_shared(uint64_t *place, uint64_t amount)
+uint64_t *books_find_size(struct books *books, unsigned function, unsigned class)
 {
-    if (mpi.is_threaded)
-        ADD(place, amount);
-    else
-        *place += amount;
-}
-
-void books_add_data(struct books *books, const struct account *account, uint64_t bytes, bool is_message)
-{
-    if (!account->path)
-        return;
-    add_shared(&account->path[BYTES], bytes);
-    add_shared(&account->total[BYTES], bytes);
-    if (is_message && bytes <= TINY_BYTES)
-        add_shared(&account->path[TINY_MESSAGES], 1);
-
-    unsigned class = bytes < 2 ? bytes : MIN(65 - __builtin_clzll(bytes - 1), SIZE_CLASSES - 1);
-    uint64_t **size = &books->sizes[account->function][class];
-    if (!*size)
-        *size = ledger_entry(&size_form, this_thread->slot, function_name(account->function),
-                             (UINT64_C(1) << class) / 2)
-                    ?: discarded;
-    (*size)[0]++;
-    (*size)[1] += bytes;
+    return books->sizes[function][class] = ledger_entry(&size_form, this_thread->slot,
+                                                        function_name(function), (UINT64_C(1) << class) / 2)
+                                               ?: discarded;
 }
 
 void books_judge(struct books *books, unsigned cause, uint64_t *peer, uint64_t work, uint64_t time)
 {
     const struct account *account = &books->account;
-    uint64_t waited = account->path ? waiting_in(&books->experience, account->path, peer, work, time) : 0;
+    uint64_t waited = waiting_in(&books->experience, account->path, peer, work + LATENCY_AS_BYTES, time);
     if (!waited)
         return;
     account->total[WAIT_TIME] += waited;

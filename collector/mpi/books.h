@@ -17,7 +17,7 @@ enum { CALLS, BYTES, TIME, WAIT_TIME, LATE_SENDER, LATE_RECEIVER, COLLECTIVE_WAI
 struct account {
     uint64_t *path; /* nullptr while the rank is paused */
     uint64_t *total;
-    unsigned function;
+    size_t function;
 };
 
 struct books {
@@ -42,7 +42,9 @@ extern struct form path_form __attribute__((visibility("hidden")));
 struct books *books_open(void);
 void books_close(struct books *books);
 
+/* These are called once for each entry. */
 uint64_t *books_find_total(struct books *books, unsigned function);
+uint64_t *books_find_size(struct books *books, unsigned function, unsigned class);
 
 /* Memory that lasts until it is next asked for, or nullptr. */
 void *books_grow_scratch(struct books *books, size_t size);
@@ -51,8 +53,31 @@ static inline void *books_scratch(struct books *books, size_t size)
     return size <= books->scratch_size ? books->scratch : books_grow_scratch(books, size);
 }
 
+/* For amounts that the thread which completes a request adds to as well. */
+static inline void add_shared(uint64_t *place, uint64_t amount)
+{
+    if (mpi.is_threaded)
+        ADD(place, amount);
+    else
+        *place += amount;
+}
+
 /* The account may be of an earlier call, and of another thread. */
-void books_add_data(struct books *books, const struct account *account, uint64_t bytes, bool is_message);
+static inline void books_add_data(struct books *books, const struct account *account, uint64_t bytes,
+                                  bool is_message)
+{
+    if (!account->path)
+        return;
+    add_shared(&account->path[BYTES], bytes);
+    add_shared(&account->total[BYTES], bytes);
+    if (is_message && bytes <= TINY_BYTES)
+        add_shared(&account->path[TINY_MESSAGES], 1);
+    unsigned class = bytes < 2 ? bytes : MIN(65 - __builtin_clzll(bytes - 1), SIZE_CLASSES - 1);
+    uint64_t *size =
+        books->sizes[account->function][class] ?: books_find_size(books, account->function, class);
+    size[0]++;
+    size[1] += bytes;
+}
 
 /* Finds how much of the current call's `time` was waiting, and adds that to the column `cause`. `peer` is the
  * one rank that it can have waited for, or nullptr. */

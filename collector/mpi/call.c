@@ -19,40 +19,44 @@ static bool is_inside(const struct books *books, const struct thread *thread, ui
     return (here < frame || here - thread->stack.low >= size) && books->frame[1] == books->caller;
 }
 
+static void make_request(struct call *call)
+{
+    struct request *request = call_make(call) ? requests_new() : nullptr;
+    if (!request)
+        return;
+    const struct function *function = call->function;
+    operation_read(&request->operation, function, call->arguments);
+    if (!(request->is_persistent = function->mode == PERSISTENT))
+        requests_start(request, call->books);
+    requests_add(request, call->books, handle_at(call->arguments[function->arity - 1], 0));
+}
+
 static void move_data(struct call *call)
 {
     const struct function *function = call->function;
     struct books *books = call->books;
     word *last = &call->arguments[function->arity - 1];
     enum shape shape = function->shape;
-    bool has_status = function->mode == BLOCKING && ((shape >= RECEIVE && shape <= BLOCKING_PROBE) ||
-                                                     shape == FILE_READ || shape == FILE_READ_AT);
+    bool has_status =
+        (shape >= RECEIVE && shape <= BLOCKING_PROBE) || shape == FILE_READ || shape == FILE_READ_AT;
     /* The one argument that is ever changed: only a status tells how much has come, and from whom. */
     union status status = {};
     if (has_status && *last == mpi.abi.no_status)
         *last = (word)&status;
-    if (!call_make(call))
+    if (!call_make(call) || !books->account.path)
         return;
 
     struct operation operation;
     operation_read(&operation, function, call->arguments);
-    uint64_t *peer = function->mode == PERSISTENT ? nullptr : operation_begin(&operation, books);
-    if (function->mode != BLOCKING) {
-        requests_add(books, handle_at(*last, 0), &operation, function->mode == PERSISTENT);
+    uint64_t *peer = operation_begin(&operation, books), work = operation.work;
+    int source = -1;
+    if (has_status)
+        work = operation_end(&operation, books, &books->account, *last, &source);
+    if (operation.cause < LATE_SENDER)
         return;
-    }
-    uint64_t work = operation.work;
-    if (has_status && books->account.path) {
-        struct arrival arrival = status_at(*last, 0);
-        int source;
-        work = operation_end(&operation, books, &books->account, &arrival, &source);
-        if (operation.cause == LATE_SENDER) {
-            operation.to.rank = arrival.source;
-            peer = arrival.source < 0 ? nullptr : peers_find(&books->peers, operation.to);
-        }
-    }
-    if (operation.cause >= LATE_SENDER)
-        books_judge(books, operation.cause, peer, work + LATENCY_AS_BYTES + LOAD(&requests_work), call->time);
+    if (operation.cause == LATE_SENDER)
+        peer = source < 0 ? nullptr : peers_find(&books->peers, &operation.to, source);
+    books_judge(books, operation.cause, peer, work + LOAD(&requests_work), call->time);
 }
 
 static void open_account(struct books *books, unsigned function, const void *shown, const uintptr_t *frame)
@@ -114,6 +118,8 @@ word call_intercept(unsigned number, enum spelling spelling, const char *symbol,
         call_free_request(&call);
     else if (shape >= START_ONE)
         call_start_requests(&call);
+    else if (shape >= UNSEEN_TRAFFIC && function->mode != BLOCKING)
+        make_request(&call);
     else if (shape >= UNSEEN_TRAFFIC)
         move_data(&call);
     else if (call_make(&call) && shape == OPENS_SESSION)

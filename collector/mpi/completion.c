@@ -6,8 +6,9 @@
 struct harvest {
     uint64_t work;
     unsigned cause;
-    struct address peer; /* of those with that cause; a negative rank if it is not one alone */
-    bool is_unclear;     /* part of the time was a file's or a window's */
+    uint64_t *peer;  /* of those with that cause, if they have but one */
+    bool can_wait;   /* a test cannot, since the program may do useful work between tests */
+    bool is_unclear; /* part of the time was a file's or a window's */
 };
 
 void call_start_requests(struct call *call)
@@ -16,19 +17,25 @@ void call_start_requests(struct call *call)
     int count = is_one ? 1 : (int)call->arguments[0];
     if (!call_make(call))
         return;
-    struct request request;
-    for (int i = 0; i < count; i++)
-        if (requests_start(call->books, handle_at(call->arguments[!is_one], i), &request))
-            operation_begin(&request.operation, call->books);
+    for (int i = 0; i < count; i++) {
+        struct request *request = requests_claim(call->books, handle_at(call->arguments[!is_one], i));
+        if (request && request->is_persistent)
+            requests_start(request, call->books);
+        else if (request)
+            requests_delete(request);
+    }
 }
 
 void call_free_request(struct call *call)
 {
     word handle = call->arguments[0] ? handle_at(call->arguments[0], 0) : 0;
-    struct request request;
+    struct request *request = call_make(call) ? requests_claim(call->books, handle) : nullptr;
+    if (!request)
+        return;
     int source;
-    if (call_make(call) && requests_finish(call->books, handle, true, &request))
-        operation_end(&request.operation, call->books, &request.account, nullptr, &source);
+    if (request->is_active)
+        operation_end(&request->operation, call->books, &request->account, 0, &source);
+    requests_delete(request);
 }
 
 /* A call that waits for several kinds of thing is put down to the likeliest. */
@@ -37,25 +44,20 @@ static int likelihood(unsigned cause)
     return cause == COLLECTIVE_WAIT ? 3 : cause == LATE_SENDER ? 2 : cause == LATE_RECEIVER;
 }
 
-static void reap(struct harvest *harvest, struct books *books, word handle, struct arrival arrival)
+static void reap(struct harvest *harvest, struct books *books, const struct request *request, word status)
 {
-    struct request request;
-    if (!requests_finish(books, handle, false, &request))
-        return;
-    const struct operation *operation = &request.operation;
-    struct address peer = operation->to;
-    int source;
-    harvest->work += operation_end(operation, books, &request.account, &arrival, &source);
+    const struct operation *operation = &request->operation;
+    int rank;
+    harvest->work += operation_end(operation, books, &request->account, status, &rank);
     harvest->is_unclear |= operation->cause == NOT_JUDGED;
-    if (operation->cause != LATE_RECEIVER)
-        peer.rank = source;
-    if (likelihood(operation->cause) > likelihood(harvest->cause)) {
-        harvest->cause = operation->cause;
-        harvest->peer = peer;
-    } else if (operation->cause == harvest->cause &&
-               (peer.group != harvest->peer.group || peer.rank != harvest->peer.rank)) {
-        harvest->peer.rank = -1;
-    }
+    if (!harvest->can_wait || operation->cause < LATE_SENDER ||
+        likelihood(operation->cause) < likelihood(harvest->cause))
+        return;
+    if (operation->cause == LATE_RECEIVER)
+        rank = operation->to.rank;
+    uint64_t *peer = rank < 0 ? nullptr : peers_find(&books->peers, &operation->to, rank);
+    harvest->peer = operation->cause != harvest->cause || peer == harvest->peer ? peer : nullptr;
+    harvest->cause = operation->cause;
 }
 
 /* How many requests a successful call has completed. *indices becomes theirs, unless they are the first. */
@@ -79,10 +81,12 @@ static int count_completed(const struct call *call, int count, const int **indic
  */
 static void forget_ended(struct books *books, const word *handles, word array, int count)
 {
-    struct request request;
-    for (int i = 0; i < count; i++)
-        if (handle_at(array, i) != handles[i])
-            requests_finish(books, handles[i], true, &request);
+    for (int i = 0; i < count; i++) {
+        struct request *request =
+            handle_at(array, i) != handles[i] ? requests_claim(books, handles[i]) : nullptr;
+        if (request)
+            requests_delete(request);
+    }
 }
 
 void call_finish_requests(struct call *call)
@@ -112,13 +116,18 @@ void call_finish_requests(struct call *call)
     int completed = count_completed(call, count, &indices);
     if (completed <= 0)
         return;
-    struct harvest harvest = {};
-    for (int i = 0; i < completed; i++)
-        reap(&harvest, books, handles[indices ? indices[i] : i], status_at(*statuses, i));
-    if (function->mode == POLLING || harvest.is_unclear || harvest.cause < LATE_SENDER ||
-        !books->account.path)
-        return;
-    uint64_t *peer = harvest.peer.rank < 0 ? nullptr : peers_find(&books->peers, harvest.peer);
-    books_judge(books, harvest.cause, peer, harvest.work + LATENCY_AS_BYTES + LOAD(&requests_work),
-                call->time);
+    struct harvest harvest = {.can_wait = function->mode == BLOCKING && books->account.path};
+    for (int i = 0; i < completed; i++) {
+        struct request *request = requests_claim(books, handles[indices ? indices[i] : i]);
+        if (!request)
+            continue;
+        if (request->is_active)
+            reap(&harvest, books, request, *statuses + i * mpi.abi.status_size);
+        if (request->is_persistent)
+            requests_set_active(request, false);
+        else
+            requests_delete(request);
+    }
+    if (harvest.cause && !harvest.is_unclear)
+        books_judge(books, harvest.cause, harvest.peer, harvest.work + LOAD(&requests_work), call->time);
 }

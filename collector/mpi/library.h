@@ -24,15 +24,20 @@
     X(Graph_neighbors_count, (word, int, int *))                                                             \
     X(Dist_graph_neighbors_count, (word, int *, int *, int *))
 
+/* Fortran's are passed as they are, and are aligned only as ints. */
+struct __attribute__((packed, aligned(4))) open_mpi_status {
+    int source, tag, error, cancelled;
+    size_t bytes;
+};
+
+struct mpich_status {
+    unsigned low_bytes, high_bytes_and_cancelled;
+    int source, tag, error;
+};
+
 union status {
-    struct {
-        int source, tag, error, cancelled;
-        size_t bytes;
-    } open_mpi;
-    struct {
-        unsigned low_bytes, high_bytes_and_cancelled;
-        int source, tag, error;
-    } mpich;
+    alignas(size_t) struct open_mpi_status open_mpi;
+    struct mpich_status mpich;
 };
 
 struct abi {
@@ -40,7 +45,7 @@ struct abi {
     word handle_mask;
     size_t status_size;
     word world, no_type, no_op, in_place, no_status;
-    int no_rank, any_source, root, cartesian, graph;
+    int no_rank, root, cartesian, graph;
 };
 
 extern struct library {
@@ -90,20 +95,16 @@ static inline uint64_t library_bytes(int64_t count, word type)
 
 struct arrival {
     uint64_t bytes;
-    int source;
-    bool is_cancelled;
+    int source; /* negative if the receive was cancelled, or had no sender */
 };
 
-static inline struct arrival status_at(word array, size_t i)
+static inline struct arrival status_read(word status)
 {
-    const char *place = (const char *)array + i * mpi.abi.status_size;
     if (mpi.abi.is_open_mpi) {
-        /* Fortran's are passed as they are, and are aligned only as ints. */
-        typeof((union status){}.open_mpi) status;
-        __builtin_memcpy(&status, place, sizeof status);
-        return (struct arrival){status.bytes, status.source, status.cancelled};
+        const struct open_mpi_status *own = (const void *)status;
+        return (struct arrival){own->bytes, own->cancelled ? -1 : own->source};
     }
-    const typeof((union status){}.mpich) *status = (const void *)place;
-    return (struct arrival){status->low_bytes | (uint64_t)(status->high_bytes_and_cancelled >> 1) << 32,
-                            status->source, status->high_bytes_and_cancelled & 1};
+    const struct mpich_status *own = (const void *)status;
+    return (struct arrival){own->low_bytes | (uint64_t)(own->high_bytes_and_cancelled >> 1) << 32,
+                            own->high_bytes_and_cancelled & 1 ? -1 : own->source};
 }

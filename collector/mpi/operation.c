@@ -59,7 +59,7 @@ static void read_exchange(struct operation *operation, const struct function *fu
 {
     bool in_place = function->shape == SENDRECV_REPLACE;
     word source = a[in_place ? 5 : 8];
-    operation->to = address_of(a[in_place ? 7 : 10], a[3], false);
+    address_set(&operation->to, a[in_place ? 7 : 10], a[3], false);
     operation->from = (int)source;
     operation->cause = is_rank(source) ? LATE_SENDER : is_rank(a[3]) ? LATE_RECEIVER : NEVER_WAITS;
     if (is_rank(a[3]))
@@ -77,7 +77,7 @@ static void read_message(struct operation *operation, const struct function *fun
     word rank = a[3 + in_parts];
     if (!is_rank(rank))
         return;
-    operation->to = address_of(a[5 + in_parts], rank, false);
+    address_set(&operation->to, a[5 + in_parts], rank, false);
     uint64_t bytes = in_parts ? library_bytes((int)a[1] * (int64_t)a[2], a[3]) : bytes_at(function, a, 1);
     if (shape == RECEIVE || shape == PARTITIONED_RECEIVE) {
         receives(operation, bytes, in_parts ? RECEIVES : RECEIVES | UNLESS_FEWER);
@@ -97,7 +97,7 @@ static void read_one_sided(struct operation *operation, const struct function *f
     operation->cause = NOT_JUDGED;
     if (!is_rank(target))
         return;
-    operation->to = address_of(a[window], target, true);
+    address_set(&operation->to, a[window], target, true);
     bool is_single = shape == FETCH_AND_OP || shape == COMPARE_AND_SWAP;
     uint64_t single = is_single ? library_bytes(1, a[shape == FETCH_AND_OP ? 2 : 3]) : 0;
     bool only_reads = shape == GET || ((shape == GET_ACCUMULATE || shape == FETCH_AND_OP) &&
@@ -127,8 +127,8 @@ void operation_read(struct operation *operation, const struct function *function
         receives(operation, bytes_at(function, a, 1), RECEIVES | UNLESS_FEWER);
         break;
     case BLOCKING_PROBE:
-        operation->to = address_of(a[2], a[0], false);
-        operation->from = (int)a[0];
+        address_set(&operation->to, a[2], a[0], false);
+        operation->parts = UNLESS_FEWER; /* for its source */
         operation->cause = is_rank(a[0]) ? LATE_SENDER : NEVER_WAITS;
         break;
     case PUT ... COMPARE_AND_SWAP:
@@ -139,13 +139,13 @@ void operation_read(struct operation *operation, const struct function *function
         receives(operation, bytes_at(function, a, function->shape == FILE_READ ? 2 : 3),
                  READS_FILE | UNLESS_FEWER);
         operation->cause = NOT_JUDGED;
-        return;
+        break;
     case FILE_DATA:
     case FILE_DATA_AT:
         operation->outgoing = bytes_at(function, a, function->shape == FILE_DATA ? 2 : 3);
         operation->parts = HANDLES_DATA;
         operation->cause = NOT_JUDGED;
-        return;
+        break;
     case BARRIER ... NEIGHBOR_ALLTOALLW:
         operation_read_collective(operation, function, a);
         return;
@@ -153,43 +153,4 @@ void operation_read(struct operation *operation, const struct function *function
         operation->cause = NOT_JUDGED;
     }
     operation->work = operation->outgoing + operation->incoming + OVERHEAD_AS_BYTES;
-}
-
-uint64_t *operation_begin(const struct operation *operation, struct books *books)
-{
-    if (!books->account.path)
-        return nullptr;
-    if (operation->parts & (SENDS_MESSAGE | HANDLES_DATA))
-        books_add_data(books, &books->account, operation->outgoing, operation->parts & SENDS_MESSAGE);
-    if (!(operation->parts & (SENDS_MESSAGE | FETCHES)))
-        return nullptr;
-    uint64_t *peer = peers_find(&books->peers, operation->to);
-    if (operation->parts & SENDS_MESSAGE) {
-        peer[PEER_MESSAGES]++;
-        peer[PEER_BYTES] += operation->outgoing;
-    }
-    if (operation->parts & FETCHES) {
-        books_add_data(books, &books->account, operation->incoming, true);
-        peer[PEER_FETCHES]++;
-        peer[PEER_FETCHED_BYTES] += operation->incoming;
-    }
-    return peer;
-}
-
-uint64_t operation_end(const struct operation *operation, struct books *books, const struct account *account,
-                       const struct arrival *arrival, int *source)
-{
-    *source = operation->from;
-    if (!(operation->parts & (RECEIVES | READS_FILE)))
-        return operation->work;
-    uint64_t bytes = operation->incoming;
-    if (arrival && operation->parts & UNLESS_FEWER) {
-        if (operation->parts & RECEIVES && (arrival->is_cancelled || arrival->source == mpi.abi.no_rank))
-            return operation->work - bytes;
-        bytes = MIN(bytes, arrival->bytes);
-        if (operation->cause == LATE_SENDER)
-            *source = arrival->source;
-    }
-    books_add_data(books, account, bytes, operation->parts & RECEIVES);
-    return operation->work - MIN(operation->incoming - bytes, operation->work);
 }

@@ -3,7 +3,7 @@
 
 #include "collector/mpi/books.h"
 
-enum part : uint8_t {
+enum part {
     SENDS_MESSAGE = 1,
     FETCHES = 2,
     RECEIVES = 4,      /* `incoming` bytes */
@@ -20,8 +20,7 @@ struct operation {
     uint64_t work; /* as in waiting.h, with all of `incoming` */
     struct address to;
     int from; /* in the group of `to`; negative for any or none */
-    uint8_t parts;
-    uint8_t cause;
+    unsigned parts, cause;
 };
 
 void operation_read(struct operation *operation, const struct function *function, const word *arguments);
@@ -32,12 +31,44 @@ void operation_read_collective(struct operation *operation, const struct functio
 bool operation_fits_ints(const struct function *function, const word *arguments);
 
 /* Counts what is known when it starts. Returns the amounts of the peer that it is sent to, or nullptr. */
-uint64_t *operation_begin(const struct operation *operation, struct books *books);
+static inline uint64_t *operation_begin(const struct operation *operation, struct books *books)
+{
+    if (!books->account.path)
+        return nullptr;
+    if (operation->parts & (SENDS_MESSAGE | HANDLES_DATA))
+        books_add_data(books, &books->account, operation->outgoing, operation->parts & SENDS_MESSAGE);
+    if (!(operation->parts & (SENDS_MESSAGE | FETCHES)))
+        return nullptr;
+    uint64_t *peer = peers_find(&books->peers, &operation->to, operation->to.rank);
+    if (operation->parts & SENDS_MESSAGE) {
+        peer[PEER_MESSAGES]++;
+        peer[PEER_BYTES] += operation->outgoing;
+    }
+    if (operation->parts & FETCHES) {
+        books_add_data(books, &books->account, operation->incoming, true);
+        peer[PEER_FETCHES]++;
+        peer[PEER_FETCHED_BYTES] += operation->incoming;
+    }
+    return peer;
+}
 
-/* Counts what has arrived, for the call that started it. Without a status that is all that it asked for.
- * Returns the work that was done, and sets *source to a rank or to a negative number. */
-uint64_t operation_end(const struct operation *operation, struct books *books, const struct account *account,
-                       const struct arrival *arrival, int *source);
+/* Counts what has arrived, for the call that started it; if `status` is 0, all that it asked for. Returns the
+ * work that was done, and sets *source to the rank that it came from or to a negative number. */
+static inline uint64_t operation_end(const struct operation *operation, struct books *books,
+                                     const struct account *account, word status, int *source)
+{
+    struct arrival arrival = {operation->incoming, operation->from};
+    if (status && operation->parts & UNLESS_FEWER) {
+        arrival = status_read(status);
+        arrival.bytes = MIN(arrival.bytes, operation->incoming);
+    }
+    *source = arrival.source;
+    if (operation->parts & READS_FILE ||
+        (operation->parts & RECEIVES &&
+         (arrival.source >= 0 || !status || !(operation->parts & UNLESS_FEWER))))
+        books_add_data(books, account, arrival.bytes, operation->parts & RECEIVES);
+    return operation->work - (operation->incoming - arrival.bytes);
+}
 
 static inline int64_t count_at(const struct function *function, const word *arguments, size_t i)
 {

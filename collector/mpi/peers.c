@@ -19,17 +19,12 @@ static struct form peer_form = {.description = {"mpi_peers",
                                                  {"late_sender_time", "ns"},
                                                  {"late_receiver_time", "ns"}}}};
 
-static bool is_current(struct address address)
-{
-    return address_of(address.group, 0, false).generation == address.generation;
-}
-
 /* Negative for a process of another world. */
 static int world_rank(struct address address)
 {
     if (address.group == mpi.abi.world)
         return address.rank;
-    if (!is_current(address) || !library_has_world())
+    if (LOAD(generation_of(address.group)) != address.generation || !library_has_world())
         return NO_WORLD_RANK;
     word group = 0, world = 0;
     int is_inter = 0, rank = NO_WORLD_RANK;
@@ -74,16 +69,12 @@ static bool open_peers(struct peers *peers)
     return peers->known;
 }
 
-uint64_t *peers_find(struct peers *peers, struct address address)
+uint64_t *peers_learn(struct peers *peers, struct address address)
 {
-    if (!peers->known && !open_peers(peers))
-        return entry_of(world_rank(address));
-    struct known_peer *known =
-        &peers->known[(handle_hash(address.group, 32) + address.rank) & (peers->count - 1)];
-    if (known->address.group != address.group || known->address.rank != address.rank ||
-        known->address.generation != address.generation)
-        *known = (struct known_peer){address, entry_of(world_rank(address))};
-    return known->amounts;
+    uint64_t *amounts = entry_of(world_rank(address));
+    if (peers->known || open_peers(peers))
+        *peers_place(peers, address.group, address.rank) = (struct known_peer){address, amounts};
+    return amounts;
 }
 
 void peers_close(struct peers *peers)

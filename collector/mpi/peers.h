@@ -9,8 +9,8 @@ enum { PEER_MESSAGES, PEER_BYTES, PEER_FETCHES, PEER_FETCHED_BYTES, PEER_LATE_SE
 struct address {
     word group; /* a communicator or a window */
     int rank;
-    unsigned generation : 31; /* tells the handle from later ones with the same value */
-    bool is_window : 1;
+    uint32_t generation; /* tells the handle from later ones with the same value */
+    bool is_window;
 };
 
 /* Zero at first. */
@@ -41,12 +41,31 @@ static inline void peers_forget(word handle)
     ADD(generation_of(handle), 1);
 }
 
-static inline struct address address_of(word group, word rank, bool is_window)
+static inline void address_set(struct address *address, word group, word rank, bool is_window)
 {
-    return (struct address){handle_of(group), (int)rank, LOAD(generation_of(handle_of(group))), is_window};
+    address->group = handle_of(group);
+    address->rank = (int)rank;
+    address->generation = LOAD(generation_of(address->group));
+    address->is_window = is_window;
 }
 
-/* The thread's own amounts for that rank; never nullptr. The handle may have been freed since. */
-uint64_t *peers_find(struct peers *peers, struct address address);
+static inline struct known_peer *peers_place(const struct peers *peers, word group, int rank)
+{
+    return &peers->known[(handle_hash(group, 32) + rank) & (peers->count - 1)];
+}
+
+uint64_t *peers_learn(struct peers *peers, struct address address);
+
+/* The thread's own amounts for a rank in the group of `address`, which may have been freed since. Never
+ * nullptr. */
+static inline uint64_t *peers_find(struct peers *peers, const struct address *address, int rank)
+{
+    const struct known_peer *known = peers->known ? peers_place(peers, address->group, rank) : nullptr;
+    if (known && known->address.group == address->group && known->address.rank == rank &&
+        known->address.generation == address->generation)
+        return known->amounts;
+    return peers_learn(peers,
+                       (struct address){address->group, rank, address->generation, address->is_window});
+}
 
 void peers_close(struct peers *peers);

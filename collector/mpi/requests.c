@@ -1,143 +1,115 @@
-/* A table with linear probing. A handle can be in it twice: MPI may give it to another thread as soon as a
- * request has ended, before the thread that ended it has come here. */
+/* A handle can be in the table twice: MPI may give it to another thread as soon as a request has ended,
+ * before the thread that ended it has come here. */
 #include "collector/mpi/requests.h"
 
 #include <sys/mman.h>
 
 #include "collector/mpi/lock.h"
 
-#define FIRST_BITS 7
+#define BUCKET_BITS 13
+#define BLOCK_SIZE 16384
 
 uint64_t requests_work;
 
-static struct {
-    struct request *places;
-    unsigned bits;
-    size_t mask, count;
-    bool taken;
-} table;
+/* Each chain has its oldest first. */
+static struct request *buckets[1 << BUCKET_BITS], *unused;
+static bool taken;
 
 static bool enter(void)
 {
     bool is_shared = mpi.is_threaded;
     if (is_shared)
-        lock(&table.taken);
+        lock(&taken);
     return is_shared;
 }
 
 static void leave(bool is_shared)
 {
     if (is_shared)
-        unlock(&table.taken);
+        unlock(&taken);
 }
 
-static struct request *free_place(word handle)
+static void recycle(struct request *request)
 {
-    size_t i = handle_hash(handle, table.bits);
-    while (table.places[i].handle)
-        i = (i + 1) & table.mask;
-    return &table.places[i];
+    requests_set_active(request, false);
+    request->next = unused;
+    unused = request;
 }
 
-static bool grow(void)
+__attribute__((cold, noinline)) static void add_block(void)
 {
-    struct request *old = table.places;
-    size_t old_size = old ? table.mask + 1 : 0;
-    unsigned bits = old ? table.bits + 1 : FIRST_BITS;
-    struct request *places = sys_map(sizeof *places << bits, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-    if (!places)
-        return false;
-    table.places = places;
-    table.bits = bits;
-    table.mask = ((size_t)1 << bits) - 1;
-    for (size_t i = 0; i < old_size; i++)
-        if (old[i].handle)
-            *free_place(old[i].handle) = old[i];
-    if (old)
-        SYS(munmap, old, old_size * sizeof *old);
-    return true;
-}
-
-/* The thread's own if it has one, and otherwise the oldest. */
-static struct request *find(const struct books *books, word handle)
-{
-    struct request *oldest = nullptr;
-    for (size_t i = table.count ? handle_hash(handle, table.bits) : 0; table.count && table.places[i].handle;
-         i = (i + 1) & table.mask) {
-        struct request *request = &table.places[i];
-        if (request->handle == handle && request->maker == books)
-            return request;
-        if (request->handle == handle && !oldest)
-            oldest = request;
-    }
-    return oldest;
-}
-
-static void set_active(struct request *request, bool is_active)
-{
-    uint64_t change = (is_active - request->is_active) * request->operation.work;
-    STORE(&requests_work, requests_work + change);
-    request->is_active = is_active;
-}
-
-static void drop(struct request *request)
-{
-    set_active(request, false);
-    size_t hole = request - table.places;
-    for (size_t i = (hole + 1) & table.mask; table.places[i].handle; i = (i + 1) & table.mask) {
-        if (((i - handle_hash(table.places[i].handle, table.bits)) & table.mask) >=
-            ((i - hole) & table.mask)) {
-            table.places[hole] = table.places[i];
-            hole = i;
-        }
-    }
-    table.places[hole].handle = 0;
-    table.count--;
-}
-
-void requests_add(const struct books *books, word handle, const struct operation *operation,
-                  bool is_persistent)
-{
-    bool is_shared = enter();
-    /* All sends that are over at once share a handle. */
-    struct request *same = find(books, handle);
-    if (same && (!is_shared || (same->maker == books && !(same->operation.parts & UNLESS_FEWER))))
-        drop(same);
-    if (table.count < table.mask / 2 || grow()) {
-        struct request *request = free_place(handle);
-        *request = (struct request){handle, books, *operation, books->account, is_persistent, false};
-        set_active(request, !is_persistent);
-        table.count++;
-    } else {
+    struct request *block = sys_map(BLOCK_SIZE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    if (!block)
         ledger_note("some bytes of MPI requests are not counted: there was no memory for it");
-    }
-    leave(is_shared);
+    for (size_t i = 0; block && i < BLOCK_SIZE / sizeof *block; i++)
+        recycle(&block[i]);
 }
 
-bool requests_start(const struct books *books, word handle, struct request *found)
+struct request *requests_new(void)
 {
     bool is_shared = enter();
-    struct request *request = find(books, handle);
-    if (request) {
-        set_active(request, true);
-        request->account = books->account;
-        *found = *request;
-    }
+    if (!unused)
+        add_block();
+    struct request *request = unused;
+    if (request)
+        unused = request->next;
     leave(is_shared);
     return request;
 }
 
-bool requests_finish(const struct books *books, word handle, bool is_freed, struct request *found)
+void requests_add(struct request *request, const struct books *maker, word handle)
+{
+    request->handle = handle;
+    request->maker = maker;
+    request->next = nullptr;
+    bool is_shared = enter();
+    struct request **link = &buckets[handle_hash(handle, BUCKET_BITS)];
+    for (struct request *old; (old = *link);) {
+        /* All sends that are over at once share a handle. A receive may still await another thread. */
+        if (old->handle == handle && (!is_shared || (old->maker == maker && !old->is_persistent &&
+                                                     !(old->operation.parts & UNLESS_FEWER)))) {
+            *link = old->next;
+            recycle(old);
+        } else {
+            link = &old->next;
+        }
+    }
+    *link = request;
+    leave(is_shared);
+}
+
+/* The thread's own if it has one, and otherwise the oldest. */
+static struct request **find(const struct books *books, word handle)
+{
+    struct request **oldest = nullptr;
+    for (struct request **link = &buckets[handle_hash(handle, BUCKET_BITS)]; *link; link = &(*link)->next) {
+        if ((*link)->handle == handle && (*link)->maker == books)
+            return link;
+        if ((*link)->handle == handle && !oldest)
+            oldest = link;
+    }
+    return oldest;
+}
+
+struct request *requests_claim(const struct books *books, word handle)
 {
     bool is_shared = enter();
-    struct request *request = find(books, handle);
-    bool was_active = request && request->is_active;
-    if (was_active)
-        *found = *request;
-    if (request && request->is_persistent && !is_freed)
-        set_active(request, false);
-    else if (request)
-        drop(request);
+    struct request **link = find(books, handle), *request = link ? *link : nullptr;
+    if (request && !request->is_persistent)
+        *link = request->next;
     leave(is_shared);
-    return was_active;
+    return request;
+}
+
+void requests_delete(struct request *request)
+{
+    bool is_shared = enter();
+    if (request->is_persistent) {
+        struct request **link = &buckets[handle_hash(request->handle, BUCKET_BITS)];
+        while (*link != request)
+            link = &(*link)->next;
+        *link = request->next;
+    }
+    recycle(request);
+    leave(is_shared);
 }

@@ -1,10 +1,12 @@
-/* The process's requests, from the call that makes each to the one that ends it. */
+/* The process's requests, from the call that makes each to the one that ends it. They are filled and read in
+ * place, since copying what has just been written stalls the processor. */
 #pragma once
 
 #include "collector/mpi/operation.h"
 
 struct request {
-    word handle; /* 0 in a free place */
+    struct request *next; /* private */
+    word handle;
     const struct books *maker;
     struct operation operation;
     struct account account; /* of the call that started it */
@@ -14,10 +16,26 @@ struct request {
 /* The work of the active requests, which any call may carry forward. */
 extern uint64_t requests_work __attribute__((visibility("hidden")));
 
-/* For the call that the thread has just made. */
-void requests_add(const struct books *books, word handle, const struct operation *operation,
-                  bool is_persistent);
+/* An inactive one, to be filled and then added; nullptr when there is no memory. */
+struct request *requests_new(void);
+void requests_add(struct request *request, const struct books *maker, word handle);
 
-/* These copy the request to *found, and return false for one that is unknown or not in the state for it. */
-bool requests_start(const struct books *books, word handle, struct request *found);
-bool requests_finish(const struct books *books, word handle, bool is_freed, struct request *found);
+/* The caller's request with that handle, or nullptr. Unless it is persistent, it is found only once. */
+struct request *requests_claim(const struct books *books, word handle);
+
+/* For one that was claimed. */
+void requests_delete(struct request *request);
+
+static inline void requests_set_active(struct request *request, bool is_active)
+{
+    add_shared(&requests_work, (is_active - request->is_active) * request->operation.work);
+    request->is_active = is_active;
+}
+
+/* By the call that the thread is in. */
+static inline void requests_start(struct request *request, struct books *books)
+{
+    request->account = books->account;
+    requests_set_active(request, true);
+    operation_begin(&request->operation, books);
+}
