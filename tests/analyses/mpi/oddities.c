@@ -1,0 +1,114 @@
+/* One rank that uses MPI in the unusual way that its argument names. */
+#include <mpi.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#define SELF MPI_COMM_SELF
+#define THREADS 3
+
+/* Each thread's messages have a size of their own, so requests that were mixed up would show. */
+static void *exchange(void *argument)
+{
+    int size = *(int *)argument;
+    char out[64] = {}, in[64];
+    for (int i = 0; i < 20000; i++) {
+        MPI_Request requests[2];
+        MPI_Irecv(in, sizeof in, MPI_BYTE, 0, size, SELF, &requests[0]);
+        MPI_Isend(out, size, MPI_BYTE, 0, size, SELF, &requests[1]);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    }
+    return NULL;
+}
+
+static void threads(void)
+{
+    pthread_t started[THREADS];
+    int sizes[THREADS] = {1, 10, 50};
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&started[i], NULL, exchange, &sizes[i]);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(started[i], NULL);
+}
+
+static jmp_buf escape;
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI's type
+static void jump_out(MPI_Comm *, int *, ...)
+{
+    longjmp(escape, 1);
+}
+
+__attribute__((noinline)) static void from_deeper(void)
+{
+    volatile char room[4096] = {};
+    MPI_Barrier(SELF);
+    (void)room[0];
+}
+
+static void jump(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(jump_out, &handler);
+    MPI_Comm_set_errhandler(SELF, handler);
+    if (!setjmp(escape))
+        MPI_Send(NULL, 0, MPI_BYTE, 5, 0, SELF);
+    from_deeper();
+}
+
+static void die(int)
+{
+    raise(SIGKILL);
+}
+
+static void deadlock(void)
+{
+    signal(SIGPROF, die);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = 300000}, NULL);
+    MPI_Recv(NULL, 0, MPI_BYTE, 0, 0, SELF, MPI_STATUS_IGNORE);
+    __asm__("");
+}
+
+static void chatter(void)
+{
+    for (double end = MPI_Wtime() + 0.5, out = 0, in; MPI_Wtime() < end;)
+        for (int i = 0; i < 1000; i++)
+            MPI_Sendrecv(&out, 1, MPI_DOUBLE, 0, 0, &in, 1, MPI_DOUBLE, 0, 0, SELF, MPI_STATUS_IGNORE);
+}
+
+/* As mpi4py does, to run on an MPI older than its header. */
+int MPI_Allreduce_c(const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm) __attribute__((weak));
+
+static void newer_if_there(void)
+{
+    int out = 7, in = 0;
+    if (MPI_Allreduce_c)
+        MPI_Allreduce_c(&out, &in, 1, MPI_INT, MPI_SUM, SELF);
+    else
+        MPI_Allreduce(&out, &in, 1, MPI_INT, MPI_SUM, SELF);
+    printf("%d\n", in);
+}
+
+int main(int argc, char **argv)
+{
+#define ROW(name)                                                                                            \
+    {                                                                                                        \
+        #name, name                                                                                          \
+    }
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } ways[] = {ROW(threads), ROW(jump), ROW(deadlock), ROW(chatter), ROW(newer_if_there)};
+    int level;
+    MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
+                    &level);
+    for (int i = 1; i < argc; i++)
+        for (size_t way = 0; way < sizeof ways / sizeof *ways; way++)
+            if (!strcmp(argv[i], ways[way].name))
+                ways[way].run();
+    return MPI_Finalize();
+}
