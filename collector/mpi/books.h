@@ -26,7 +26,10 @@ struct books {
     uintptr_t caller;
     struct account account;
     uint64_t start, credited; /* stopwatch ticks, and the nanoseconds that the account has already */
-    volatile bool is_timing;
+    volatile enum timing { NOT_TIMED, BY_STOPWATCH, BY_SAMPLES } timing;
+
+    uint64_t polls, round_start; /* see call.h */
+    bool polls_densely;
 
     void *scratch;
     size_t scratch_size;

@@ -81,7 +81,7 @@ static struct books *enter(const uintptr_t *frame)
     struct books *books = own_books ?: (own_books = books_open());
     if (!books || is_inside(books, thread, (uintptr_t)frame))
         return nullptr;
-    books->is_timing = false;
+    books->timing = NOT_TIMED;
     books->frame = frame;
     books->caller = frame[1];
     return books;
@@ -129,11 +129,13 @@ word call_intercept(unsigned number, enum spelling spelling, const char *symbol,
 }
 
 /* Runs in the signal handler. A job that is killed inside a call, as in a deadlock, so keeps that time. */
-static void sampled(struct thread *thread, uint64_t, uint64_t)
+static void sampled(struct thread *thread, uint64_t, uint64_t weight)
 {
     struct books *books = own_books;
-    if (books && books->is_timing && thread->path.activity == ACTIVITY_MPI && is_inside(books, thread, 0))
-        call_credit(books, stopwatch_since(books->start));
+    if (books && books->timing != NOT_TIMED && is_inside(books, thread, 0))
+        call_credit(books, books->timing == BY_SAMPLES
+                               ? weight
+                               : excess(stopwatch_since(books->start), books->credited));
 }
 
 /* The child of a fork has another slot. Books that are in use stay, as the call will come back to them. */

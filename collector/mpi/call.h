@@ -6,6 +6,10 @@
 
 #define MPI_SUCCESS 0
 
+#define POLLS_ALWAYS_TIMED 100000
+#define POLLS_IN_ROUND 1024
+#define DENSE_POLL_NS 2000
+
 word call_intercept(unsigned number, enum spelling spelling, const char *symbol, word *arguments,
                     const uintptr_t *frame);
 
@@ -27,31 +31,45 @@ static inline word call_target(void *target, unsigned arity, const word *a)
     return ((many *)target)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
 }
 
-/* Brings the account up to `time` since the call began. */
 static inline void call_credit(struct books *books, uint64_t time)
 {
-    uint64_t more = excess(time, books->credited);
-    books->account.path[TIME] += more;
-    books->account.total[TIME] += more;
-    books->credited += more;
+    books->account.path[TIME] += time;
+    books->account.total[TIME] += time;
+    books->credited += time;
+}
+
+/* Reading the stopwatch twice takes longer than a poll that finds nothing, and some programs poll between any
+ * two steps. While they do, the samples that fall inside the polls measure their time. */
+static inline enum timing call_poll_timing(struct books *books)
+{
+    if (++books->polls % POLLS_IN_ROUND == 0) {
+        uint64_t now = stopwatch_now();
+        books->polls_densely = books->polls > POLLS_ALWAYS_TIMED &&
+                               stopwatch_between(books->round_start, now) < POLLS_IN_ROUND * DENSE_POLL_NS;
+        books->round_start = now;
+    }
+    return books->polls_densely ? BY_SAMPLES : BY_STOPWATCH;
 }
 
 /* Makes the call and times it. Returns whether it succeeded. */
 __attribute__((always_inline)) static inline bool call_make(struct call *call)
 {
     struct books *books = call->books;
-    bool is_counted = books->account.path;
-    if (is_counted) {
+    enum timing timing = !books->account.path              ? NOT_TIMED
+                         : call->function->mode == POLLING ? call_poll_timing(books)
+                                                           : BY_STOPWATCH;
+    if (timing == BY_STOPWATCH) {
         books->credited = 0;
         books->start = stopwatch_now();
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
-        books->is_timing = true;
     }
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    books->timing = timing;
     call->result = call_target(call->target, call->function->arity, call->arguments);
-    if (is_counted) {
-        books->is_timing = false;
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
-        call_credit(books, call->time = stopwatch_since(books->start));
+    books->timing = NOT_TIMED;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (timing == BY_STOPWATCH) {
+        call->time = stopwatch_since(books->start);
+        call_credit(books, excess(call->time, books->credited));
     }
     return (int)call->result == MPI_SUCCESS;
 }

@@ -72,7 +72,7 @@ enum mode : uint8_t {
     BLOCKING,   /* its last argument is its status, if it has one */
     IMMEDIATE,  /* its last argument is a new request */
     PERSISTENT, /* the same, but nothing moves until that is started */
-    POLLING,
+    POLLING,    /* it returns at once, whatever it finds */
 };
 
 /* X(name, arguments, shape, mode, large) is one function. LARGE adds MPI 4's twin with 64-bit counts. */
@@ -80,6 +80,7 @@ enum mode : uint8_t {
 #define LARGE(X, name, arity, shape, mode)                                                                   \
     X(name, arity, shape, mode, false) X(name##_c, arity, shape, mode, true)
 #define TIMED(X, name, arity) ONE(X, name, arity, PLAIN, BLOCKING)
+#define POLL(X, name, arity) ONE(X, name, arity, PLAIN, POLLING)
 
 #define SENDS(X, name, immediate, shape)                                                                     \
     LARGE(X, name, 6, shape, BLOCKING)                                                                       \
@@ -125,16 +126,16 @@ enum mode : uint8_t {
     LARGE(X, Isendrecv_replace, 9, SENDRECV_REPLACE, IMMEDIATE)                                              \
     ONE(X, Psend_init, 9, PARTITIONED_SEND, PERSISTENT)                                                      \
     ONE(X, Precv_init, 9, PARTITIONED_RECEIVE, PERSISTENT)                                                   \
-    TIMED(X, Pready, 2) TIMED(X, Pready_range, 3) TIMED(X, Pready_list, 3) TIMED(X, Parrived, 3)             \
+    TIMED(X, Pready, 2) TIMED(X, Pready_range, 3) TIMED(X, Pready_list, 3) POLL(X, Parrived, 3)              \
     ONE(X, Probe, 4, BLOCKING_PROBE, BLOCKING) ONE(X, Mprobe, 5, BLOCKING_PROBE, BLOCKING)                   \
-    TIMED(X, Iprobe, 5) TIMED(X, Improbe, 6) TIMED(X, Buffer_detach, 2)                                      \
+    POLL(X, Iprobe, 5) POLL(X, Improbe, 6) TIMED(X, Buffer_detach, 2)                                        \
                                                                                                              \
     ONE(X, Start, 1, START_ONE, BLOCKING) ONE(X, Startall, 2, START_ALL, BLOCKING)                           \
     ONE(X, Wait, 2, FINISH_ONE, BLOCKING) ONE(X, Test, 3, FINISH_ONE, POLLING)                               \
     ONE(X, Waitany, 4, FINISH_ANY, BLOCKING) ONE(X, Testany, 5, FINISH_ANY, POLLING)                         \
     ONE(X, Waitsome, 5, FINISH_SOME, BLOCKING) ONE(X, Testsome, 5, FINISH_SOME, POLLING)                     \
     ONE(X, Waitall, 3, FINISH_ALL, BLOCKING) ONE(X, Testall, 4, FINISH_ALL, POLLING)                         \
-    ONE(X, Request_free, 1, FREES_REQUEST, BLOCKING) TIMED(X, Request_get_status, 3) TIMED(X, Cancel, 1)     \
+    ONE(X, Request_free, 1, FREES_REQUEST, BLOCKING) POLL(X, Request_get_status, 3) TIMED(X, Cancel, 1)      \
                                                                                                              \
     COLLECTIVES(X, ONE, Barrier, Ibarrier, 1, BARRIER)                                                       \
     COLLECTIVES(X, LARGE, Bcast, Ibcast, 5, BCAST)                                                           \
@@ -169,7 +170,7 @@ enum mode : uint8_t {
     LARGE(X, Win_allocate_shared, 6, PLAIN, BLOCKING) TIMED(X, Win_create_dynamic, 3)                        \
     TIMED(X, Win_attach, 3) TIMED(X, Win_detach, 2) ONE(X, Win_free, 1, FREES_HANDLE, BLOCKING)              \
     TIMED(X, Win_fence, 2) TIMED(X, Win_post, 3) TIMED(X, Win_start, 3) TIMED(X, Win_complete, 1)            \
-    TIMED(X, Win_wait, 1) TIMED(X, Win_test, 2) TIMED(X, Win_sync, 1)                                        \
+    TIMED(X, Win_wait, 1) POLL(X, Win_test, 2) TIMED(X, Win_sync, 1)                                         \
     TIMED(X, Win_lock, 4) TIMED(X, Win_unlock, 2) TIMED(X, Win_lock_all, 2) TIMED(X, Win_unlock_all, 1)      \
     TIMED(X, Win_flush, 2) TIMED(X, Win_flush_all, 1)                                                        \
     TIMED(X, Win_flush_local, 2) TIMED(X, Win_flush_local_all, 1)                                            \

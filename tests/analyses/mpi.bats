@@ -25,7 +25,7 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     export PATH=$PWD:$PATH OMPI_CC=gcc OMPI_FC=gfortran MPICH_CC=gcc MPICH_FC=gfortran
     # Shared memory alone starts quickly, and MPICH can hang in MPI_Finalize over TCP.
-    export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=sm,pt2pt \
+    export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx \
         OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
         UCX_TLS=self,sm MPIEXEC_TIMEOUT=60
     build_for mpich &
@@ -53,7 +53,7 @@ traffic_is_exact() {
 @test "Open MPI: calls, bytes, sizes and peers are exact, and the answers right" {
     traffic_is_exact openmpi
     view_shows 'mpi-sites --function persistent' 'row(function="MPI_Startall").file.endswith("traffic.c")' \
-        '{row.caller for row in rows} == {"persistent"}' 'len(those(function="MPI_Start")) == 2'
+        '{row.called_by for row in rows} == {"persistent"}' 'len(those(function="MPI_Start")) == 2'
     view_shows 'bottom-up --metric mpi_bytes --function post' 'row(depth=0).inclusive == 3 * 2 * 4 * 255'
     view_shows 'mpi-peers --top 1' 'len(rows) == 1' 'row(rank=0, peer=2).bytes > 4000'
 }
@@ -67,7 +67,7 @@ fortran_is_counted_once() {
     view_shows mpi '{row.function: (row.calls, row.bytes) for row in rows} == {
         "MPI_Init": (2, 0), "MPI_Allreduce": (6, 72), "MPI_Irecv": (6, 120), "MPI_Isend": (6, 120),
         "MPI_Waitall": (12, 0), "MPI_Barrier": (6, 0), "MPI_Send": (3, 24), "MPI_Recv": (3, 24), "MPI_Finalize": (2, 0)}'
-    view_shows mpi-sites '{row.caller for row in those(function="MPI_Allreduce", file="*/bindings.F90")} == {
+    view_shows mpi-sites '{row.called_by for row in those(function="MPI_Allreduce", file="*/bindings.F90")} == {
         "with_header", "with_module", "with_f08"}'
 }
 
@@ -84,7 +84,7 @@ fortran_is_counted_once() {
 waits_as_printed() {
     local name waited took expressions=()
     while read -r name waited took; do
-        expressions+=("0.85 * $waited < total('wait_time', caller='$name') <= $took * 1.01")
+        expressions+=("0.85 * $waited < total('wait_time', called_by='$name') <= $took * 1.01")
     done <truth
     ((${#expressions[@]}))
     view_shows 'mpi-sites --rank 0' "${expressions[@]}"
@@ -112,7 +112,7 @@ waits_as_printed() {
     on openmpi 2 delays.openmpi {receive,wait_for_one,wait_for_all,synchronous_send,allreduce},33554432,1,1,0 >truth
     local name waited took expressions=()
     while read -r name waited took; do
-        expressions+=("total('wait_time', caller='$name') <= $waited + 0.1 * $took" "total('time', caller='$name') > 0.001")
+        expressions+=("total('wait_time', called_by='$name') <= $waited + 0.1 * $took" "total('time', called_by='$name') > 0.001")
     done <truth
     ((${#expressions[@]} == 10))
     view_shows 'mpi-sites --rank 0' "${expressions[@]}"

@@ -5,7 +5,7 @@
 
 static const struct column columns[] = {
     {"function", UNIT_TEXT},
-    {"caller", UNIT_TEXT},
+    {"called_by", UNIT_TEXT},
     {"module", UNIT_TEXT},
     {"file", UNIT_TEXT},
     {"line", UNIT_INDEX},
@@ -28,7 +28,7 @@ static const struct field layout[] = {
     {"time", "Time", LOOK_PLAIN, 0},
     {"wait_time", "Waiting", LOOK_PLAIN, 0},
     {"share", "%", LOOK_PLAIN, 3},
-    {"caller", "Called by", LOOK_NAME, 0},
+    {"called_by", "Called by", LOOK_NAME, 0},
     {"file", "Where", LOOK_PLACE, 1},
     {},
 };
