@@ -2,12 +2,14 @@ loadable_PROGRAMS += collector/mpi/librankprof-mpi.so
 collector_mpi_librankprof_mpi_so_SOURCES = $(PROBE_BASE) \
 	collector/mpi/binding.c collector/mpi/binding.h \
 	collector/mpi/books.c collector/mpi/books.h \
-	collector/mpi/call.c collector/mpi/call.h \
+	collector/mpi/call.h \
 	collector/mpi/collectives.c \
-	collector/mpi/completion.c \
+	collector/mpi/completion.c collector/mpi/completion.h \
 	collector/mpi/functions.h \
+	collector/mpi/intercept.h \
 	collector/mpi/library.c collector/mpi/library.h \
 	collector/mpi/lock.h \
+	collector/mpi/mpi.c \
 	collector/mpi/operation.c collector/mpi/operation.h \
 	collector/mpi/peers.c collector/mpi/peers.h \
 	collector/mpi/requests.c collector/mpi/requests.h \

@@ -66,8 +66,8 @@ static inline void add_shared(uint64_t *place, uint64_t amount)
 }
 
 /* The account may be of an earlier call, and of another thread. */
-static inline void books_add_data(struct books *books, const struct account *account, uint64_t bytes,
-                                  bool is_message)
+INLINE void books_add_data(struct books *books, const struct account *account, uint64_t bytes,
+                           bool is_message)
 {
     if (!account->path)
         return;

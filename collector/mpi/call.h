@@ -1,7 +1,6 @@
-/* One intercepted call, from its wrapper to the next definition and back. */
+/* Makes and times one call. */
 #pragma once
 
-#include "collector/mpi/binding.h"
 #include "collector/mpi/books.h"
 
 #define MPI_SUCCESS 0
@@ -9,9 +8,6 @@
 #define POLLS_ALWAYS_TIMED 100000
 #define POLLS_IN_ROUND 1024
 #define DENSE_POLL_NS 2000
-
-word call_intercept(unsigned number, enum spelling spelling, const char *symbol, word *arguments,
-                    const uintptr_t *frame);
 
 struct call {
     const struct function *function;
@@ -22,7 +18,7 @@ struct call {
     uint64_t time;
 };
 
-static inline word call_target(void *target, unsigned arity, const word *a)
+INLINE word call_target(void *target, unsigned arity, const word *a)
 {
     typedef word few(word, word, word, word, word, word);
     typedef word many(word, word, word, word, word, word, word, word, word, word, word, word, word);
@@ -52,7 +48,7 @@ static inline enum timing call_poll_timing(struct books *books)
 }
 
 /* Makes the call and times it. Returns whether it succeeded. */
-__attribute__((always_inline)) static inline bool call_make(struct call *call)
+INLINE bool call_make(struct call *call)
 {
     struct books *books = call->books;
     enum timing timing = !books->account.path              ? NOT_TIMED
@@ -73,8 +69,3 @@ __attribute__((always_inline)) static inline bool call_make(struct call *call)
     }
     return (int)call->result == MPI_SUCCESS;
 }
-
-/* The rest of a call that takes requests; in completion.c. */
-void call_start_requests(struct call *call);
-void call_free_request(struct call *call);
-void call_finish_requests(struct call *call);

@@ -1,41 +1,41 @@
-/* The calls that start, complete and free requests. */
-#include "collector/mpi/call.h"
+#include "collector/mpi/completion.h"
+
 #include "collector/mpi/requests.h"
 
 /* What a call's completed requests have in common. */
 struct harvest {
     uint64_t work;
     unsigned cause;
-    uint64_t *peer;  /* of those with that cause, if they have but one */
-    bool can_wait;   /* a test cannot, since the program may do useful work between tests */
+    uint64_t *peer; /* of those with that cause, if they have but one */
+    bool can_wait;
     bool is_unclear; /* part of the time was a file's or a window's */
 };
 
-void call_start_requests(struct call *call)
+word completion_start(struct call call)
 {
-    bool is_one = call->function->shape == START_ONE;
-    int count = is_one ? 1 : (int)call->arguments[0];
-    if (!call_make(call))
-        return;
+    bool is_one = call.function->shape == START_ONE;
+    int count = !call_make(&call) ? 0 : is_one ? 1 : (int)call.arguments[0];
     for (int i = 0; i < count; i++) {
-        struct request *request = requests_claim(call->books, handle_at(call->arguments[!is_one], i));
+        struct request *request = requests_claim(call.books, handle_at(call.arguments[!is_one], i));
         if (request && request->is_persistent)
-            requests_start(request, call->books);
+            requests_start(request, call.books);
         else if (request)
             requests_delete(request);
     }
+    return call.result;
 }
 
-void call_free_request(struct call *call)
+word completion_free(struct call call)
 {
-    word handle = call->arguments[0] ? handle_at(call->arguments[0], 0) : 0;
-    struct request *request = call_make(call) ? requests_claim(call->books, handle) : nullptr;
+    word handle = call.arguments[0] ? handle_at(call.arguments[0], 0) : 0;
+    struct request *request = call_make(&call) ? requests_claim(call.books, handle) : nullptr;
     if (!request)
-        return;
+        return call.result;
     int source;
     if (request->is_active)
-        operation_end(&request->operation, call->books, &request->account, 0, &source);
+        operation_end(&request->operation, call.books, &request->account, 0, &source);
     requests_delete(request);
+    return call.result;
 }
 
 /* A call that waits for several kinds of thing is put down to the likeliest. */
@@ -60,26 +60,7 @@ static void reap(struct harvest *harvest, struct books *books, const struct requ
     harvest->cause = operation->cause;
 }
 
-/* How many requests a successful call has completed. *indices becomes theirs, unless they are the first. */
-static int count_completed(const struct call *call, int count, const int **indices)
-{
-    const word *a = call->arguments;
-    const struct function *function = call->function;
-    if (function->shape == FINISH_SOME) {
-        *indices = (const int *)a[3];
-        return *(const int *)a[2];
-    }
-    if (function->mode == POLLING && !*(const int *)a[function->arity - 2])
-        return 0;
-    if (function->shape != FINISH_ANY)
-        return count;
-    *indices = (const int *)a[2];
-    return **indices >= 0;
-}
-
-/* After an error, statuses cannot be relied on. The requests that have ended are those whose handles changed.
- */
-static void forget_ended(struct books *books, const word *handles, word array, int count)
+void completion_forget_ended(struct books *books, const word *handles, word array, int count)
 {
     for (int i = 0; i < count; i++) {
         struct request *request =
@@ -89,45 +70,21 @@ static void forget_ended(struct books *books, const word *handles, word array, i
     }
 }
 
-void call_finish_requests(struct call *call)
+void completion_count(struct books *books, const word *handles, const int *indices, int completed,
+                      word statuses, uint64_t time)
 {
-    const struct function *function = call->function;
-    struct books *books = call->books;
-    bool is_one = function->shape == FINISH_ONE;
-    int count = is_one ? 1 : (int)call->arguments[0];
-    word array = call->arguments[!is_one], *statuses = &call->arguments[function->arity - 1];
-    word *handles =
-        count > 0 && array ? books_scratch(books, count * (sizeof(word) + sizeof(union status))) : nullptr;
-    if (!handles) {
-        call_make(call);
-        return;
-    }
-    /* MPI overwrites the handles of those that end. */
-    for (int i = 0; i < count; i++)
-        handles[i] = handle_at(array, i);
-    if (*statuses == mpi.abi.no_status)
-        *statuses = (word)(handles + count);
-    if (!call_make(call)) {
-        forget_ended(books, handles, array, count);
-        return;
-    }
-
-    const int *indices = nullptr;
-    int completed = count_completed(call, count, &indices);
-    if (completed <= 0)
-        return;
-    struct harvest harvest = {.can_wait = function->mode == BLOCKING && books->account.path};
+    struct harvest harvest = {.can_wait = time && books->account.path};
     for (int i = 0; i < completed; i++) {
         struct request *request = requests_claim(books, handles[indices ? indices[i] : i]);
         if (!request)
             continue;
         if (request->is_active)
-            reap(&harvest, books, request, *statuses + i * mpi.abi.status_size);
+            reap(&harvest, books, request, statuses + i * mpi.abi.status_size);
         if (request->is_persistent)
             requests_set_active(request, false);
         else
             requests_delete(request);
     }
     if (harvest.cause && !harvest.is_unclear)
-        books_judge(books, harvest.cause, harvest.peer, harvest.work + LOAD(&requests_work), call->time);
+        books_judge(books, harvest.cause, harvest.peer, harvest.work + LOAD(&requests_work), time);
 }

@@ -8,6 +8,9 @@ typedef uintptr_t word;
 
 #define ARGUMENTS_MAX 13
 
+/* For the way of a call, which is compiled again for each of the frequent functions. */
+#define INLINE __attribute__((always_inline)) static inline
+
 /* How a function's first arguments are laid out, and so what it moves. */
 enum shape : uint8_t {
     PLAIN, /* nothing */
@@ -18,12 +21,12 @@ enum shape : uint8_t {
     UNSEEN_TRAFFIC,
     SEND,
     BUFFERED_SEND,
+    PARTITIONED_SEND,
+    PARTITIONED_RECEIVE,
     RECEIVE,
     MATCHED_RECEIVE,
     SENDRECV,
     SENDRECV_REPLACE,
-    PARTITIONED_SEND,
-    PARTITIONED_RECEIVE,
     BLOCKING_PROBE,
 
     PUT,
@@ -200,6 +203,9 @@ enum mode : uint8_t {
     TIMED(X, Comm_spawn, 8) TIMED(X, Comm_spawn_multiple, 9)                                                 \
     TIMED(X, Comm_accept, 5) TIMED(X, Comm_connect, 5) TIMED(X, Comm_join, 2)                                \
     ONE(X, Comm_free, 1, FREES_HANDLE, BLOCKING) ONE(X, Comm_disconnect, 1, FREES_HANDLE, BLOCKING)
+
+#define FREQUENT_FUNCTIONS(X)                                                                                \
+    X(Send) X(Recv) X(Isend) X(Irecv) X(Wait) X(Waitall) X(Test) X(Testany) X(Testall) X(Iprobe) X(Allreduce)
 
 /* Every Fortran binding calls MPI_NAME or PMPI_NAME with C's arguments, and is measured there. But Open MPI's
  * return early from these when they are given no requests. */

@@ -38,23 +38,6 @@ bool operation_fits_ints(const struct function *function, const word *arguments)
     return true;
 }
 
-static bool is_rank(word rank)
-{
-    return (int)rank != mpi.abi.no_rank;
-}
-
-static void sends(struct operation *operation, uint64_t bytes)
-{
-    operation->parts |= SENDS_MESSAGE;
-    operation->outgoing = bytes;
-}
-
-static void receives(struct operation *operation, uint64_t bytes, enum part parts)
-{
-    operation->parts |= parts;
-    operation->incoming = bytes;
-}
-
 static void read_exchange(struct operation *operation, const struct function *function, const word *a)
 {
     bool in_place = function->shape == SENDRECV_REPLACE;
@@ -68,25 +51,6 @@ static void read_exchange(struct operation *operation, const struct function *fu
     if (is_rank(source))
         receives(operation, bytes_at(function, a, in_place ? 1 : 6),
                  function->mode == BLOCKING ? RECEIVES | UNLESS_FEWER : RECEIVES);
-}
-
-static void read_message(struct operation *operation, const struct function *function, const word *a)
-{
-    enum shape shape = function->shape;
-    bool in_parts = shape == PARTITIONED_SEND || shape == PARTITIONED_RECEIVE;
-    word rank = a[3 + in_parts];
-    if (!is_rank(rank))
-        return;
-    address_set(&operation->to, a[5 + in_parts], rank, false);
-    uint64_t bytes = in_parts ? library_bytes((int)a[1] * (int64_t)a[2], a[3]) : bytes_at(function, a, 1);
-    if (shape == RECEIVE || shape == PARTITIONED_RECEIVE) {
-        receives(operation, bytes, in_parts ? RECEIVES : RECEIVES | UNLESS_FEWER);
-        operation->from = (int)rank;
-        operation->cause = LATE_SENDER;
-    } else {
-        sends(operation, bytes);
-        operation->cause = shape == BUFFERED_SEND ? NEVER_WAITS : LATE_RECEIVER;
-    }
 }
 
 static void read_one_sided(struct operation *operation, const struct function *function, const word *a)
@@ -108,17 +72,9 @@ static void read_one_sided(struct operation *operation, const struct function *f
         receives(operation, is_single ? single : bytes_at(function, a, shape == GET ? 1 : 4), FETCHES);
 }
 
-void operation_read(struct operation *operation, const struct function *function, const word *a)
+void operation_read_other(struct operation *operation, const struct function *function, const word *a)
 {
-    *operation = (struct operation){.from = -1};
     switch (function->shape) {
-    case SEND:
-    case BUFFERED_SEND:
-    case RECEIVE:
-    case PARTITIONED_SEND:
-    case PARTITIONED_RECEIVE:
-        read_message(operation, function, a);
-        break;
     case SENDRECV:
     case SENDRECV_REPLACE:
         read_exchange(operation, function, a);
@@ -146,11 +102,7 @@ void operation_read(struct operation *operation, const struct function *function
         operation->parts = HANDLES_DATA;
         operation->cause = NOT_JUDGED;
         break;
-    case BARRIER ... NEIGHBOR_ALLTOALLW:
-        operation_read_collective(operation, function, a);
-        return;
     default:
         operation->cause = NOT_JUDGED;
     }
-    operation->work = operation->outgoing + operation->incoming + OVERHEAD_AS_BYTES;
 }

@@ -23,7 +23,9 @@ struct operation {
     unsigned parts, cause;
 };
 
-void operation_read(struct operation *operation, const struct function *function, const word *arguments);
+/* Parts of operation_read. */
+void operation_read_other(struct operation *operation, const struct function *function,
+                          const word *arguments);
 void operation_read_collective(struct operation *operation, const struct function *function,
                                const word *arguments);
 
@@ -31,7 +33,7 @@ void operation_read_collective(struct operation *operation, const struct functio
 bool operation_fits_ints(const struct function *function, const word *arguments);
 
 /* Counts what is known when it starts. Returns the amounts of the peer that it is sent to, or nullptr. */
-static inline uint64_t *operation_begin(const struct operation *operation, struct books *books)
+INLINE uint64_t *operation_begin(const struct operation *operation, struct books *books)
 {
     if (!books->account.path)
         return nullptr;
@@ -54,8 +56,8 @@ static inline uint64_t *operation_begin(const struct operation *operation, struc
 
 /* Counts what has arrived, for the call that started it; if `status` is 0, all that it asked for. Returns the
  * work that was done, and sets *source to the rank that it came from or to a negative number. */
-static inline uint64_t operation_end(const struct operation *operation, struct books *books,
-                                     const struct account *account, word status, int *source)
+INLINE uint64_t operation_end(const struct operation *operation, struct books *books,
+                              const struct account *account, word status, int *source)
 {
     struct arrival arrival = {operation->incoming, operation->from};
     if (status && operation->parts & UNLESS_FEWER) {
@@ -79,4 +81,55 @@ static inline int64_t count_at(const struct function *function, const word *argu
 static inline uint64_t bytes_at(const struct function *function, const word *arguments, size_t i)
 {
     return library_bytes(count_at(function, arguments, i), arguments[i + 1]);
+}
+
+INLINE bool is_rank(word rank)
+{
+    return (int)rank != mpi.abi.no_rank;
+}
+
+INLINE void sends(struct operation *operation, uint64_t bytes)
+{
+    operation->parts |= SENDS_MESSAGE;
+    operation->outgoing = bytes;
+}
+
+INLINE void receives(struct operation *operation, uint64_t bytes, enum part parts)
+{
+    operation->parts |= parts;
+    operation->incoming = bytes;
+}
+
+INLINE void read_message(struct operation *operation, const struct function *function, const word *a)
+{
+    enum shape shape = function->shape;
+    bool in_parts = shape == PARTITIONED_SEND || shape == PARTITIONED_RECEIVE;
+    word rank = a[3 + in_parts];
+    if (!is_rank(rank))
+        return;
+    address_set(&operation->to, a[5 + in_parts], rank, false);
+    uint64_t bytes = in_parts ? library_bytes((int)a[1] * (int64_t)a[2], a[3]) : bytes_at(function, a, 1);
+    if (shape == RECEIVE || shape == PARTITIONED_RECEIVE) {
+        receives(operation, bytes, in_parts ? RECEIVES : RECEIVES | UNLESS_FEWER);
+        operation->from = (int)rank;
+        operation->cause = LATE_SENDER;
+    } else {
+        sends(operation, bytes);
+        operation->cause = shape == BUFFERED_SEND ? NEVER_WAITS : LATE_RECEIVER;
+    }
+}
+
+INLINE void operation_read(struct operation *operation, const struct function *function,
+                           const word *arguments)
+{
+    *operation = (struct operation){.from = -1};
+    if (function->shape >= BARRIER) {
+        operation_read_collective(operation, function, arguments);
+        return;
+    }
+    if (function->shape >= SEND && function->shape <= RECEIVE)
+        read_message(operation, function, arguments);
+    else
+        operation_read_other(operation, function, arguments);
+    operation->work = operation->outgoing + operation->incoming + OVERHEAD_AS_BYTES;
 }

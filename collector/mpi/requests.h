@@ -33,7 +33,7 @@ static inline void requests_set_active(struct request *request, bool is_active)
 }
 
 /* By the call that the thread is in. */
-static inline void requests_start(struct request *request, struct books *books)
+INLINE void requests_start(struct request *request, struct books *books)
 {
     request->account = books->account;
     requests_set_active(request, true);

@@ -1,8 +1,30 @@
 /* The exported functions. Each is declared with the most arguments that any has, and reads only its own. */
-#include "collector/mpi/call.h"
+#include "collector/mpi/intercept.h"
 
 #define ROW(name, arity, shape, mode, large) {"PMPI_" #name, arity, shape, mode, large},
 const struct function functions[FUNCTION_COUNT] = {MPI_FUNCTIONS(ROW)};
+
+typedef word interceptor(unsigned function, enum spelling spelling, const char *symbol, word *arguments,
+                         const uintptr_t *frame);
+
+__attribute__((noinline)) static word intercept_any(unsigned function, enum spelling spelling,
+                                                    const char *symbol, word *arguments,
+                                                    const uintptr_t *frame)
+{
+    return intercept(function, spelling, symbol, arguments, frame);
+}
+
+/* With the function known, most decisions are made by the compiler. */
+#define INTERCEPTOR(name)                                                                                    \
+    __attribute__((noinline)) static word intercept_##name(                                                  \
+        unsigned, enum spelling spelling, const char *symbol, word *arguments, const uintptr_t *frame)       \
+    {                                                                                                        \
+        return intercept(FUNCTION_##name, spelling % SPELLED_FORTRAN, symbol, arguments, frame);             \
+    }
+FREQUENT_FUNCTIONS(INTERCEPTOR)
+
+#define INTERCEPTOR_ROW(name) [FUNCTION_##name] = intercept_##name,
+static interceptor *const interceptors[FUNCTION_COUNT] = {FREQUENT_FUNCTIONS(INTERCEPTOR_ROW)};
 
 #define PARAMETERS                                                                                           \
     word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10,      \
@@ -26,7 +48,8 @@ const struct function functions[FUNCTION_COUNT] = {MPI_FUNCTIONS(ROW)};
                                          OWN(arity, 10),                                                     \
                                          OWN(arity, 11),                                                     \
                                          OWN(arity, 12)};                                                    \
-        return call_intercept(function, spelling, #symbol, arguments, __builtin_frame_address(0));           \
+        interceptor *own = (spelling) < SPELLED_FORTRAN ? interceptors[function] : nullptr;                  \
+        return (own ?: intercept_any)(function, spelling, #symbol, arguments, __builtin_frame_address(0));   \
     }
 
 #define C_WRAPPERS(name, arity, ...)                                                                         \

@@ -1,15 +1,18 @@
-#include "collector/mpi/call.h"
+/* The way of a call, from its wrapper to the next definition and back. */
+#pragma once
 
+#include "collector/mpi/binding.h"
+#include "collector/mpi/completion.h"
 #include "collector/mpi/requests.h"
 
 /* Class 2 in both ABIs. It also answers a program that has found a function which only we define. */
 #define MPI_ERR_COUNT 2
 
-static THREAD_LOCAL struct books *own_books;
+extern THREAD_LOCAL struct books *own_books __attribute__((visibility("hidden")));
 
 /* Whether the thread is still inside the call in its books, seen from a stack address. An error handler may
  * have thrown or jumped out of it. */
-static bool is_inside(const struct books *books, const struct thread *thread, uintptr_t here)
+INLINE bool is_inside(const struct books *books, const struct thread *thread, uintptr_t here)
 {
     uintptr_t frame = (uintptr_t)books->frame, size = thread->stack.high - thread->stack.low;
     if (!frame)
@@ -19,7 +22,7 @@ static bool is_inside(const struct books *books, const struct thread *thread, ui
     return (here < frame || here - thread->stack.low >= size) && books->frame[1] == books->caller;
 }
 
-static void make_request(struct call *call)
+INLINE void make_request(struct call *call)
 {
     struct request *request = call_make(call) ? requests_new() : nullptr;
     if (!request)
@@ -31,7 +34,7 @@ static void make_request(struct call *call)
     requests_add(request, call->books, handle_at(call->arguments[function->arity - 1], 0));
 }
 
-static void move_data(struct call *call)
+INLINE void move_data(struct call *call)
 {
     const struct function *function = call->function;
     struct books *books = call->books;
@@ -59,7 +62,7 @@ static void move_data(struct call *call)
     books_judge(books, operation.cause, peer, work + LOAD(&requests_work), call->time);
 }
 
-static void open_account(struct books *books, unsigned function, const void *shown, const uintptr_t *frame)
+INLINE void open_account(struct books *books, unsigned function, const void *shown, const uintptr_t *frame)
 {
     struct thread *thread = calls_thread();
     books->account.path = nullptr;
@@ -73,7 +76,7 @@ static void open_account(struct books *books, unsigned function, const void *sho
 
 /* The books for a call of the program's own, and nullptr for one that MPI or a tool makes on its behalf.
  * While the rank is paused its requests are still followed. */
-static struct books *enter(const uintptr_t *frame)
+INLINE struct books *enter(const uintptr_t *frame)
 {
     struct thread *thread = this_thread;
     if (!thread || !thread->owns_slot || process.ended)
@@ -87,8 +90,9 @@ static struct books *enter(const uintptr_t *frame)
     return books;
 }
 
-word call_intercept(unsigned number, enum spelling spelling, const char *symbol, word *arguments,
-                    const uintptr_t *frame)
+/* `frame` is the wrapper's. */
+INLINE word intercept(unsigned number, enum spelling spelling, const char *symbol, word *arguments,
+                      const uintptr_t *frame)
 {
     const struct function *function = &functions[number];
     struct binding spare;
@@ -113,11 +117,11 @@ word call_intercept(unsigned number, enum spelling spelling, const char *symbol,
     if (is_fortran || (shape >= UNSEEN_TRAFFIC && !library_runs()))
         shape = PLAIN;
     if (shape >= FINISH_ONE)
-        call_finish_requests(&call);
+        completion_finish(&call);
     else if (shape == FREES_REQUEST)
-        call_free_request(&call);
+        call.result = completion_free(call);
     else if (shape >= START_ONE)
-        call_start_requests(&call);
+        call.result = completion_start(call);
     else if (shape >= UNSEEN_TRAFFIC && function->mode != BLOCKING)
         make_request(&call);
     else if (shape >= UNSEEN_TRAFFIC)
@@ -127,25 +131,3 @@ word call_intercept(unsigned number, enum spelling spelling, const char *symbol,
     books->frame = nullptr;
     return call.result;
 }
-
-/* Runs in the signal handler. A job that is killed inside a call, as in a deadlock, so keeps that time. */
-static void sampled(struct thread *thread, uint64_t, uint64_t weight)
-{
-    struct books *books = own_books;
-    if (books && books->timing != NOT_TIMED && is_inside(books, thread, 0))
-        call_credit(books, books->timing == BY_SAMPLES
-                               ? weight
-                               : excess(stopwatch_since(books->start), books->credited));
-}
-
-/* The child of a fork has another slot. Books that are in use stay, as the call will come back to them. */
-static void drop_books(struct thread *)
-{
-    struct books *books = own_books;
-    own_books = nullptr;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (books && !books->frame)
-        books_close(books);
-}
-
-PROBE(mpi) = {.begin_thread = drop_books, .end_thread = drop_books, .sampled = sampled};
