@@ -9,6 +9,14 @@
 
 const struct binding *bindings[FUNCTION_COUNT][SPELLING_COUNT];
 
+/* Until then it is not known whether the process is measured. */
+static bool has_started;
+
+__attribute__((constructor)) static void start(void)
+{
+    has_started = true;
+}
+
 static void note_unknown(const void *target)
 {
     const char *path = symbols_object_at(target).path ?: "", *slash = strrchr(path, '/');
@@ -52,7 +60,7 @@ const struct binding *binding_make(unsigned function, enum spelling spelling, co
     int saved_errno = errno;
     *spare = resolve(function, spelling, symbol, caller);
     errno = saved_errno;
-    size_t place = spare->target ? ADD(&kept_count, 1) : BINDINGS_MAX;
+    size_t place = spare->target && has_started ? ADD(&kept_count, 1) : BINDINGS_MAX;
     if (place >= BINDINGS_MAX)
         return spare;
     struct binding *binding = &kept[place];

@@ -17,7 +17,7 @@ struct binding {
 
 extern const struct binding *bindings[FUNCTION_COUNT][SPELLING_COUNT] __attribute__((visibility("hidden")));
 
-/* Returns `spare` if there is no room to keep another. */
+/* Returns `spare` if it is not to be kept. */
 const struct binding *binding_make(unsigned function, enum spelling spelling, const char *symbol,
                                    uintptr_t caller, struct binding *spare);
 

@@ -33,12 +33,17 @@ struct object symbols_object_at(const void *address)
     return search.found;
 }
 
+/* These two leave no failure for the program to find in dlerror. */
 static void *open_loaded(const struct object *library, int flags)
 {
-    return library->path && *library->path ? dlopen(library->path, RTLD_LAZY | RTLD_NOLOAD | flags) : nullptr;
+    if (!library->path || !*library->path)
+        return nullptr;
+    void *handle = dlopen(library->path, RTLD_LAZY | RTLD_NOLOAD | flags);
+    if (!handle)
+        dlerror();
+    return handle;
 }
 
-/* The program must not find our failure in dlerror. */
 static void *look_up(void *handle, const char *name)
 {
     void *symbol = dlsym(handle, name);

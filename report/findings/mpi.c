@@ -7,6 +7,7 @@
 
 #define LEAST_SHARE 0.15
 #define IN_TURN " Ranks may also be slow in turn: see --view imbalance."
+#define POLL_LESS "Poll less often, unless the ranks have nothing else to do." IN_TURN
 
 static const char *advice_for(const char *call)
 {
@@ -17,6 +18,8 @@ static const char *advice_for(const char *call)
         {"mpi_finalize",
          "Ranks that end early wait there for the rest; see --view ranks and --view timeline."},
         {"mpi_barrier", "Remove barriers that the algorithm does not need." IN_TURN},
+        {"mpi_test", POLL_LESS},
+        {"mpi_iprobe", POLL_LESS},
         {"mpi_all", "Make fewer, larger collective calls, or use fewer ranks." IN_TURN},
     };
     for (size_t i = 0; i < ARRAY_SIZE(table); i++)

@@ -23,7 +23,7 @@ build_for() {
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    export PATH=$PWD:$PATH OMPI_CC=gcc OMPI_FC=gfortran MPICH_CC=gcc MPICH_FC=gfortran
+    export PATH=$PWD:$PATH OMPI_CC=gcc MPICH_CC=gcc OMPI_FC=${OMPI_FC-gfortran} MPICH_FC=${MPICH_FC-gfortran}
     # Shared memory alone starts quickly, and MPICH can hang in MPI_Finalize over TCP.
     export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx \
         OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
@@ -60,6 +60,12 @@ traffic_is_exact() {
 
 @test "MPICH: the same" {
     traffic_is_exact mpich
+}
+
+@test "in a raw file too small for the call paths, the functions' totals stay exact" {
+    on mpich 3 env RANKPROF_BUDGET=65536 traffic.mpich
+    view_shows mpi-sites 'row(function="<truncated>").calls > 0'
+    "$PYTHON" "$OWN/traffic_holds.py"
 }
 
 fortran_is_counted_once() {
@@ -148,8 +154,20 @@ waits_as_printed() {
 }
 
 @test "a job that is killed in a deadlock keeps the time of that call" {
-    run -137 on openmpi 1 oddities deadlock
+    OMPI_MCA_odls_base_sigkill_timeout=0 run -137 on openmpi 1 oddities deadlock
     view_shows mpi 'row(function="MPI_Recv", calls=1).time > 0.2'
+}
+
+@test "millions of polls are counted exactly, and their time is kept though they are not timed one by one" {
+    cpu_time=$(OMPI_MCA_mpi_yield_when_idle=0 on openmpi 1 oddities polls)
+    view_shows mpi "0.2 * $cpu_time < row(function='MPI_Iprobe', calls=8000000, wait_time=0).time < 2 * $cpu_time"
+}
+
+@test "calls before the collector has started do not hide later ones" {
+    mpi_tool openmpi mpicc -shared -fPIC -o libearly.so "$OWN/early.c"
+    mpi_tool openmpi mpicc -o early "$PWD/libearly.so"
+    on openmpi 1 ./early
+    view_shows mpi 'row(function="MPI_Barrier").calls in (2, 3)'
 }
 
 @test "tiny messages are a finding" {

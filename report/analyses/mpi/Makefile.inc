@@ -1,4 +1,5 @@
 report_libreport_a_SOURCES += \
+	report/analyses/mpi/blame.c \
 	report/analyses/mpi/find_tiny_messages.c \
 	report/analyses/mpi/find_waiting.c \
 	report/analyses/mpi/mpi.c \

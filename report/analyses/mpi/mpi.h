@@ -43,6 +43,11 @@ const struct mpi_sites *mpi_sites_of(struct scope *scope, const struct work *wor
 /* The one with the most of a metric. There must be one. */
 const struct mpi_site *mpi_heaviest_site(const struct mpi_sites *sites, enum mpi_metric metric);
 
+/* Sets *late to "rank 3 is" or "ranks 0-3 are", if some stand out as the cause of the waiting that is mostly
+ * at `site`. */
+int mpi_blame(struct scope *scope, const struct mpi_sites *sites, const struct mpi_site *site,
+              enum mpi_metric cause, const char **late);
+
 /* The sum of the selected ranks' measured lives. */
 double mpi_rank_time(const struct scope *scope);
 

@@ -19,11 +19,13 @@ static const struct column columns[] = {
 };
 
 static const struct field layout[] = {
-    {"function", "Function", LOOK_NAME, 0},      {"calls", "Calls", LOOK_PLAIN, 0},
-    {"bytes", "Bytes", LOOK_PLAIN, 0},           {"time", "Time", LOOK_PLAIN, 0},
-    {"wait_time", "Waiting", LOOK_PLAIN, 0},     {"share", "%", LOOK_PLAIN, 1},
-    {"time_mean", "Mean", LOOK_PLAIN, 3},        {"time_max", "Max", LOOK_PLAIN, 2},
-    {"time_max_rank", "at rank", LOOK_PLAIN, 2}, {},
+    {"function", "Function", LOOK_NAME, 0},
+    {"calls", "Calls", LOOK_PLAIN, 0},
+    {"bytes", "Bytes", LOOK_PLAIN, 0},
+    {"time", "Time", LOOK_PLAIN, 0},
+    {"wait_time", "Waiting", LOOK_PLAIN, 0},
+    {"share", "%", LOOK_PLAIN, 1},
+    {},
 };
 
 static struct table *build(struct scope *scope)
@@ -46,7 +48,7 @@ static struct table *build(struct scope *scope)
     }
     table_sort(table, "time");
     view_keep_top(table, scope_top(scope, SCREENFUL));
-    table->layout = layout;
+    view_lay_out(table, scope, layout, "time", (const struct field[]){{}});
     mpi_title(table, scope,
               pool_printf(scope->pool, "MPI functions: %s", say_seconds(ledger->totals[MPI_TIME]).text));
     return table;

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/time.h>
-#include <unistd.h>
+#include <time.h>
 
 #define SELF MPI_COMM_SELF
 #define THREADS 3
@@ -75,9 +75,19 @@ static void deadlock(void)
 
 static void chatter(void)
 {
-    for (double end = MPI_Wtime() + 0.5, out = 0, in; MPI_Wtime() < end;)
+    for (double end = MPI_Wtime() + 0.4, out = 0, in; MPI_Wtime() < end;)
         for (int i = 0; i < 1000; i++)
             MPI_Sendrecv(&out, 1, MPI_DOUBLE, 0, 0, &in, 1, MPI_DOUBLE, 0, 0, SELF, MPI_STATUS_IGNORE);
+}
+
+static void polls(void)
+{
+    struct timespec start, end;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    for (int i = 0, found; i < 8000000; i++)
+        MPI_Iprobe(0, 0, SELF, &found, MPI_STATUS_IGNORE);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
+    printf("%f\n", (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9);
 }
 
 /* As mpi4py does, to run on an MPI older than its header. */
@@ -102,7 +112,7 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {ROW(threads), ROW(jump), ROW(deadlock), ROW(chatter), ROW(newer_if_there)};
+    } ways[] = {ROW(threads), ROW(jump), ROW(deadlock), ROW(chatter), ROW(polls), ROW(newer_if_there)};
     int level;
     MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
                     &level);
