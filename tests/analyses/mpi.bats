@@ -5,10 +5,15 @@ load analyses
 
 OWN=$ROOT/tests/analyses/mpi
 
+# tool_of openmpi|mpich TOOL: prints its command.
+tool_of() {
+    local folder=RANKPROF_TEST_${1^^}
+    if [[ -v $folder ]]; then echo "${!folder}/$2"; else echo "$2.$1"; fi
+}
+
 # mpi_tool openmpi|mpich TOOL ARGUMENT...
 mpi_tool() {
-    local folder=RANKPROF_TEST_${1^^}
-    if [[ -v $folder ]]; then "${!folder}/$2" "${@:3}"; else "$2.$1" "${@:3}"; fi
+    "$(tool_of "$1" "$2")" "${@:3}"
 }
 
 build_for() {
@@ -40,9 +45,7 @@ setup_file() {
 
 # on openmpi|mpich RANKS PROGRAM [ARGUMENT...]: profiles it with PROFILE, or else with mpi.
 on() {
-    local folder=RANKPROF_TEST_${1^^} launcher=mpirun.$1
-    [[ ! -v $folder ]] || launcher=${!folder}/mpirun
-    profiled "${PROFILE-mpi}" "$launcher" -n "${@:2}"
+    profiled "${PROFILE-mpi}" "$(tool_of "$1" mpirun)" -n "${@:2}"
 }
 
 traffic_is_exact() {
@@ -63,9 +66,9 @@ traffic_is_exact() {
 }
 
 @test "in a raw file too small for the call paths, the functions' totals stay exact" {
-    on mpich 3 env RANKPROF_BUDGET=65536 traffic.mpich
-    view_shows mpi-sites 'row(function="<truncated>").calls > 0'
-    "$PYTHON" "$OWN/traffic_holds.py"
+    profiled mpi env RANKPROF_BUDGET=131072 "$(tool_of openmpi mpirun)" -n 1 oddities many_paths newer_if_there
+    view_shows mpi-sites 'row(function="<truncated>").calls > 0' 'total("calls") == 4096 + 3'
+    view_shows mpi 'row(function="MPI_Barrier", calls=4096)' 'row(function="MPI_Allreduce", calls=1, bytes=4)'
 }
 
 fortran_is_counted_once() {

@@ -3,8 +3,8 @@
 
 #include "report/analyses/mpi/mpi.h"
 
-/* Of the ranks' time. */
-#define LEAST_SHARE 0.15
+#define LEAST_CPU_SHARE 0.15
+#define LEAST_ELAPSED_SHARE 0.03
 /* For the mean rank. */
 #define LEAST_MESSAGES 10000
 
@@ -31,7 +31,8 @@ int find_tiny_messages(struct summary *summary, struct finding *finding)
         worst = overhead_of(site) > overhead_of(worst) ? site : worst;
     }
     if (sites->totals[MPI_TINY_MESSAGES] < LEAST_MESSAGES * ranks ||
-        overhead <= LEAST_SHARE * mpi_rank_time(scope))
+        overhead <= LEAST_CPU_SHARE * summary->usage->cpu_time ||
+        overhead <= LEAST_ELAPSED_SHARE * mpi_rank_time(scope))
         return 0;
     finding->stake = fmin(overhead / ranks, summary->usage->elapsed);
     finding->title = pool_printf(summary->pool, "Tiny MPI messages take %s of the run.",

@@ -27,7 +27,7 @@ static int line(const struct summary *summary, const char **text)
     if (mpi_totals(summary->scope, totals) < 0)
         return -1;
     if (totals[MPI_CALLS] == 0) {
-        *text = "no calls were counted; that needs Open MPI or an MPI with MPICH's ABI, as a shared library";
+        *text = "no calls were counted; " MPI_NEEDS;
         return 0;
     }
     /* Threads can be in MPI at the same time. */

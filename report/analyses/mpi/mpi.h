@@ -19,6 +19,8 @@ enum mpi_metric {
 /* The largest message that MPI_TINY_MESSAGES counts. */
 #define TINY_BYTES 256
 
+#define MPI_NEEDS "that needs Open MPI or an MPI with MPICH's ABI, as a shared library"
+
 /* A place from which the program calls one MPI function. */
 struct mpi_site {
     struct hotspot spot; /* its names and its place */

@@ -46,6 +46,8 @@ static struct table *build(struct scope *scope)
         table_number(table, row->most[MPI_TIME]);
         table_number(table, row->most[MPI_TIME] ? row->most_rank[MPI_TIME] : if_known(0));
     }
+    if (!ledger->count)
+        table_note(table, "No calls were counted; " MPI_NEEDS ".");
     table_sort(table, "time");
     view_keep_top(table, scope_top(scope, SCREENFUL));
     view_lay_out(table, scope, layout, "time", (const struct field[]){{}});

@@ -80,6 +80,22 @@ static void chatter(void)
             MPI_Sendrecv(&out, 1, MPI_DOUBLE, 0, 0, &in, 1, MPI_DOUBLE, 0, 0, SELF, MPI_STATUS_IGNORE);
 }
 
+__attribute__((noinline)) static void branch(int depth)
+{
+    if (depth == 0) {
+        MPI_Barrier(SELF);
+    } else {
+        branch(depth - 1);
+        branch(depth - 1);
+    }
+    __asm__("");
+}
+
+static void many_paths(void)
+{
+    branch(12);
+}
+
 static void polls(void)
 {
     struct timespec start, end;
@@ -112,7 +128,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {ROW(threads), ROW(jump), ROW(deadlock), ROW(chatter), ROW(polls), ROW(newer_if_there)};
+    } ways[] = {ROW(threads), ROW(jump),       ROW(deadlock),      ROW(chatter),
+                ROW(polls),   ROW(many_paths), ROW(newer_if_there)};
     int level;
     MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
                     &level);
