@@ -106,7 +106,7 @@ INLINE word intercept(unsigned number, enum spelling spelling, const char *symbo
         peers_forget(handle_at(arguments[0], 0));
 
     bool is_fortran = spelling >= SPELLED_FORTRAN;
-    bool is_counted = binding->is_counted && !(is_fortran && *(const int *)arguments[0]);
+    bool is_counted = binding->is_counted && !(is_fortran && arguments[0] && *(const int *)arguments[0]);
     struct books *books = is_counted ? enter(frame) : nullptr;
     if (!books)
         return call_target(binding->target, function->arity, arguments);

@@ -117,6 +117,13 @@ waits_as_printed() {
         '"MPI_Barrier in barrier (delays.c:" in row(finding="collective_wait").evidence'
 }
 
+@test "in a chain of waiting the first rank is blamed, and the samples' finding does not repeat it" {
+    on openmpi 3 oddities relay
+    view_shows findings 'row(finding="late_sender").title.endswith(": rank 0 is late.")' \
+        'not {"mpi", "late_receiver", "collective_wait", "tiny_messages"} & {row.finding for row in rows}'
+    view_shows mpi-peers 'row(rank=2, peer=1, messages=0).late_sender_time > 0.3'
+}
+
 @test "large transfers with no delay are not waiting" {
     on openmpi 2 delays.openmpi {receive,wait_for_one,wait_for_all,synchronous_send,allreduce},33554432,1,1,0 >truth
     local name waited took expressions=()

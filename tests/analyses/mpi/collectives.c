@@ -1,6 +1,8 @@
 /* See traffic.h. Arguments that a rank does not use are left invalid, as programs leave them. */
 #include "traffic.h"
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few of the calls that make and end requests
+
 #define WORLD MPI_COMM_WORLD
 #define NO_TYPE MPI_DATATYPE_NULL
 
@@ -104,3 +106,4 @@ void intergroup_collectives(MPI_Comm inter)
     else
         CALL(4 * (3 - rank), Gatherv, out, 3 - rank, MPI_INT, NULL, NULL, NULL, NO_TYPE, 0, inter);
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)

@@ -1,4 +1,4 @@
-/* One rank that uses MPI in the unusual way that its argument names. */
+/* Uses MPI in the ways that its arguments name. All but `relay` are for one rank. */
 #include <mpi.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/time.h>
 #include <time.h>
+#include <unistd.h>
 
 #define SELF MPI_COMM_SELF
 #define THREADS 3
@@ -96,6 +97,20 @@ static void many_paths(void)
     branch(12);
 }
 
+/* Rank 0 is late, and makes each of the others late for the next. */
+static void relay(void)
+{
+    int rank, size;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (rank == 0)
+        usleep(500000);
+    else
+        MPI_Recv(NULL, 0, MPI_BYTE, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank + 1 < size)
+        MPI_Send(NULL, 0, MPI_BYTE, rank + 1, 0, MPI_COMM_WORLD);
+}
+
 static void polls(void)
 {
     struct timespec start, end;
@@ -128,8 +143,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {ROW(threads), ROW(jump),       ROW(deadlock),      ROW(chatter),
-                ROW(polls),   ROW(many_paths), ROW(newer_if_there)};
+    } ways[] = {ROW(threads), ROW(jump),  ROW(deadlock),   ROW(chatter),
+                ROW(polls),   ROW(relay), ROW(many_paths), ROW(newer_if_there)};
     int level;
     MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
                     &level);

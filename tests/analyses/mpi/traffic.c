@@ -1,6 +1,8 @@
 /* See traffic.h. */
 #include "traffic.h"
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few of the calls that make and end requests
+
 #define MANY 300
 
 int rank;
@@ -220,3 +222,4 @@ int main(int argc, char **argv)
     CHECK(fclose(expected) == 0);
     return MPI_Finalize();
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)

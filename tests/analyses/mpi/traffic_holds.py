@@ -6,7 +6,7 @@ from collections import Counter
 
 
 def view(name):
-    text = subprocess.check_output(["rankprof", "report", "results", "--format", "csv", "--view", name], text=True)
+    text = subprocess.check_output(["rankprof", "report", "results", "-f", "csv", "-v", name], text=True)
     return list(csv.DictReader(text.splitlines()))
 
 
@@ -20,7 +20,8 @@ def sums(rows, keys, columns):
 
 def same(what, measured, expected):
     assert +expected, f"nothing is expected of {what}"
-    wrong = {key: (measured[key], expected[key]) for key in measured | expected if measured[key] != expected[key]}
+    pairs = {key: (measured[key], expected[key]) for key in measured | expected}
+    wrong = {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
     assert not wrong, f"{what}, as measured and as expected: {wrong}"
 
 
