@@ -7,8 +7,7 @@
 word completion_start(struct call call);
 word completion_free(struct call call);
 
-/* After an error, statuses cannot be relied on. The requests that have ended are those whose handles changed.
- */
+/* After an error statuses cannot be relied on, but the handles of the requests that ended have changed. */
 void completion_forget_ended(struct books *books, const word *handles, word array, int count);
 
 /* `time` is how long the call can have waited. */

@@ -31,6 +31,8 @@ INLINE void make_request(struct call *call)
     operation_read(&request->operation, function, call->arguments);
     if (!(request->is_persistent = function->mode == PERSISTENT))
         requests_start(request, call->books);
+    else if (request->operation.parts & SENDS_MESSAGE)
+        peers_make_lasting(&request->operation.to);
     requests_add(request, call->books, handle_at(call->arguments[function->arity - 1], 0));
 }
 
@@ -42,7 +44,7 @@ INLINE void move_data(struct call *call)
     enum shape shape = function->shape;
     bool has_status =
         (shape >= RECEIVE && shape <= BLOCKING_PROBE) || shape == FILE_READ || shape == FILE_READ_AT;
-    /* The one argument that is ever changed: only a status tells how much has come, and from whom. */
+    /* Only a status tells how much has come, and from whom. */
     union status status = {};
     if (has_status && *last == mpi.abi.no_status)
         *last = (word)&status;
@@ -85,6 +87,7 @@ INLINE struct books *enter(const uintptr_t *frame)
     if (!books || is_inside(books, thread, (uintptr_t)frame))
         return nullptr;
     books->timing = NOT_TIMED;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     books->frame = frame;
     books->caller = frame[1];
     return books;

@@ -60,15 +60,15 @@ INLINE uint64_t operation_end(const struct operation *operation, struct books *b
                               const struct account *account, word status, int *source)
 {
     struct arrival arrival = {operation->incoming, operation->from};
+    bool has_come = operation->parts & RECEIVES;
     if (status && operation->parts & UNLESS_FEWER) {
         arrival = status_read(status);
         arrival.bytes = MIN(arrival.bytes, operation->incoming);
+        has_come &= arrival.source >= 0;
     }
     *source = arrival.source;
-    if (operation->parts & READS_FILE ||
-        (operation->parts & RECEIVES &&
-         (arrival.source >= 0 || !status || !(operation->parts & UNLESS_FEWER))))
-        books_add_data(books, account, arrival.bytes, operation->parts & RECEIVES);
+    if (has_come || operation->parts & READS_FILE)
+        books_add_data(books, account, arrival.bytes, has_come);
     return operation->work - (operation->incoming - arrival.bytes);
 }
 

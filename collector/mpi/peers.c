@@ -40,6 +40,13 @@ static int world_rank(struct address address)
     return rank;
 }
 
+void peers_make_lasting(struct address *address)
+{
+    int rank = world_rank(*address);
+    if (rank >= 0)
+        address_set(address, mpi.abi.world, rank, false);
+}
+
 static uint64_t *entry_of(int rank)
 {
     static uint64_t discarded[RAW_COLUMNS];

@@ -68,4 +68,7 @@ static inline uint64_t *peers_find(struct peers *peers, const struct address *ad
                        (struct address){address->group, rank, address->generation, address->is_window});
 }
 
+/* Rewrites it as a rank of MPI_COMM_WORLD, for a request that may outlive its communicator. */
+void peers_make_lasting(struct address *address);
+
 void peers_close(struct peers *peers);

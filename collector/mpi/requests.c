@@ -101,15 +101,22 @@ struct request *requests_claim(const struct books *books, word handle)
     return request;
 }
 
+static bool unlink_persistent(struct request *request)
+{
+    for (struct request **link = &buckets[handle_hash(request->handle, BUCKET_BITS)]; *link;
+         link = &(*link)->next) {
+        if (*link == request) {
+            *link = request->next;
+            return true;
+        }
+    }
+    return false;
+}
+
 void requests_delete(struct request *request)
 {
     bool is_shared = enter();
-    if (request->is_persistent) {
-        struct request **link = &buckets[handle_hash(request->handle, BUCKET_BITS)];
-        while (*link != request)
-            link = &(*link)->next;
-        *link = request->next;
-    }
-    recycle(request);
+    if (!request->is_persistent || unlink_persistent(request))
+        recycle(request);
     leave(is_shared);
 }

@@ -14,7 +14,7 @@ __attribute__((noinline)) static word intercept_any(unsigned function, enum spel
     return intercept(function, spelling, symbol, arguments, frame);
 }
 
-/* With the function known, most decisions are made by the compiler. */
+/* With the function known, and known to be spelled as in C, the compiler makes most decisions. */
 #define INTERCEPTOR(name)                                                                                    \
     __attribute__((noinline)) static word intercept_##name(                                                  \
         unsigned, enum spelling spelling, const char *symbol, word *arguments, const uintptr_t *frame)       \
@@ -30,24 +30,14 @@ static interceptor *const interceptors[FUNCTION_COUNT] = {FREQUENT_FUNCTIONS(INT
     word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10,      \
         word a11, word a12
 #define OWN(arity, i) ((arity) > (i) ? a##i : 0)
+#define ARGUMENTS(n)                                                                                         \
+    a0, a1, a2, a3, a4, a5, OWN(n, 6), OWN(n, 7), OWN(n, 8), OWN(n, 9), OWN(n, 10), OWN(n, 11), OWN(n, 12)
 
 #define WRAPPER(symbol, function, spelling, arity)                                                           \
     word symbol(PARAMETERS);                                                                                 \
     EXPORTED word symbol(PARAMETERS)                                                                         \
     {                                                                                                        \
-        word arguments[ARGUMENTS_MAX] = {a0,                                                                 \
-                                         a1,                                                                 \
-                                         a2,                                                                 \
-                                         a3,                                                                 \
-                                         a4,                                                                 \
-                                         a5,                                                                 \
-                                         OWN(arity, 6),                                                      \
-                                         OWN(arity, 7),                                                      \
-                                         OWN(arity, 8),                                                      \
-                                         OWN(arity, 9),                                                      \
-                                         OWN(arity, 10),                                                     \
-                                         OWN(arity, 11),                                                     \
-                                         OWN(arity, 12)};                                                    \
+        word arguments[ARGUMENTS_MAX] = {ARGUMENTS(arity)};                                                  \
         interceptor *own = (spelling) < SPELLED_FORTRAN ? interceptors[function] : nullptr;                  \
         return (own ?: intercept_any)(function, spelling, #symbol, arguments, __builtin_frame_address(0));   \
     }

@@ -185,6 +185,12 @@ waits_as_printed() {
     view_shows findings '"MPI_Sendrecv in chatter (oddities.c:" in row(finding="tiny_messages").evidence'
 }
 
+@test "every wrapped function has the arguments that mpi.h gives it" {
+    printf '%s\n' '#include <mpi.h>' '#include "collector/mpi/functions.h"' \
+        '#define ROW(name, arity, shape, mode, large) row name : arity : shape : mode ;' 'MPI_FUNCTIONS(ROW)' >rows.c
+    mpi_tool mpich mpicc -E -P -I"$ROOT" rows.c | "$PYTHON" "$OWN/table_holds.py"
+}
+
 @test "it imports only names that a program may not use for something else, and compiles for aarch64" {
     nm -D --undefined-only "$PREFIX/lib/rankprof/librankprof-mpi.so" | awk '{ sub(/@.*/, "", $NF); print $NF }' >imported
     grep -x dlsym imported

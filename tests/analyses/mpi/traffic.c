@@ -96,8 +96,11 @@ static void many_requests(void)
 static void persistent(void)
 {
     MPI_Request requests[2];
-    CALL(0, Recv_init, in, 100, MPI_INT, previous, 3, MPI_COMM_WORLD, &requests[0]);
-    CALL(0, Send_init, out, 6, MPI_INT, next, 3, MPI_COMM_WORLD, &requests[1]);
+    MPI_Comm reversed;
+    CALL(0, Comm_split, MPI_COMM_WORLD, 0, -rank, &reversed);
+    CALL(0, Recv_init, in, 100, MPI_INT, RANKS - 1 - previous, 3, reversed, &requests[0]);
+    CALL(0, Send_init, out, 6, MPI_INT, RANKS - 1 - next, 3, reversed, &requests[1]);
+    CALL(0, Comm_free, &reversed);
     for (int i = 0; i < 3; i++) {
         CALL(48, Startall, 2, requests), SENT(next, 24);
         CALL(0, Waitall, 2, requests, MPI_STATUSES_IGNORE);
