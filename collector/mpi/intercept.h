@@ -45,10 +45,11 @@ INLINE void move_data(struct call *call)
     bool has_status =
         (shape >= RECEIVE && shape <= BLOCKING_PROBE) || shape == FILE_READ || shape == FILE_READ_AT;
     /* Only a status tells how much has come, and from whom. */
-    union status status = {};
-    if (has_status && *last == mpi.abi.no_status)
-        *last = (word)&status;
-    if (!call_make(call) || !books->account.path)
+    union status own_status = {};
+    word given = *last, status = *last = has_status && given == mpi.abi.no_status ? (word)&own_status : given;
+    bool has_succeeded = call_make(call);
+    *last = given;
+    if (!has_succeeded || !books->account.path)
         return;
 
     struct operation operation;
@@ -56,7 +57,7 @@ INLINE void move_data(struct call *call)
     uint64_t *peer = operation_begin(&operation, books), work = operation.work;
     int source = -1;
     if (has_status)
-        work = operation_end(&operation, books, &books->account, *last, &source);
+        work = operation_end(&operation, books, &books->account, status, &source);
     if (operation.cause < LATE_SENDER)
         return;
     if (operation.cause == LATE_SENDER)

@@ -94,7 +94,7 @@ static int name_the_latest(const struct census *census, const char **late)
     if (!waited)
         return -1;
     const struct statistic *wait = &waited[census->function].inclusive;
-    if (called[census->function].inclusive.min > 0 && wait->min < wait->mean / 3 && wait->cv < 1)
+    if (called[census->function].inclusive.min > 0 && wait->min < wait->mean / 3 && wait->cv <= 1)
         *late = pool_printf(scope->pool, "rank %u, for one, is", wait->min_rank);
     return 0;
 }
