@@ -58,7 +58,9 @@ const struct binding *binding_make(unsigned function, enum spelling spelling, co
     static size_t kept_count;
 
     int saved_errno = errno;
+    own_work++;
     *spare = resolve(function, spelling, symbol, caller);
+    own_work--;
     errno = saved_errno;
     size_t place = spare->target && has_started ? ADD(&kept_count, 1) : BINDINGS_MAX;
     if (place >= BINDINGS_MAX)

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <link.h>
 
+#include "collector/thread.h"
+
 struct search {
     uintptr_t address; /* or else */
     size_t skip;
@@ -88,7 +90,9 @@ static bool comes_late;
 __attribute__((constructor)) static void look_for_mpi(void)
 {
     int saved_errno = errno;
+    own_work++;
     comes_late = !look_up(RTLD_NEXT, "MPI_Init");
+    own_work--;
     errno = saved_errno;
 }
 
