@@ -12,16 +12,17 @@
 struct call {
     const struct function *function;
     void *target;
-    word *arguments;
+    uword *arguments;
     struct books *books;
-    word result;
+    uword result;
     uint64_t time;
 };
 
-INLINE word call_target(void *target, unsigned arity, const word *a)
+INLINE uword call_target(void *target, unsigned arity, const uword *a)
 {
-    typedef word few(word, word, word, word, word, word);
-    typedef word many(word, word, word, word, word, word, word, word, word, word, word, word, word);
+    typedef uword few(uword, uword, uword, uword, uword, uword);
+    typedef uword many(uword, uword, uword, uword, uword, uword, uword, uword, uword, uword, uword, uword,
+                       uword);
     if (arity <= 6)
         return ((few *)target)(a[0], a[1], a[2], a[3], a[4], a[5]);
     return ((many *)target)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);

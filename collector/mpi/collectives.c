@@ -5,8 +5,8 @@
 
 struct collective {
     const struct function *function;
-    const word *a;
-    word comm;
+    const uword *a;
+    uword comm;
     int size, rank; /* in the local group */
     int sources, targets;
     bool is_inter;
@@ -58,7 +58,7 @@ static uint64_t block(const struct collective *call, size_t count)
 static uint64_t all_blocks(const struct collective *call, size_t counts, int length)
 {
     enum shape shape = call->function->shape;
-    word type = call->a[counts + (shape == REDUCE_SCATTER ? 1 : 2)];
+    uword type = call->a[counts + (shape == REDUCE_SCATTER ? 1 : 2)];
     bool has_types = shape == ALLTOALLW || shape == NEIGHBOR_ALLTOALLW;
     uint64_t sum = 0;
     for (int i = 0; i < length; i++) {
@@ -139,7 +139,7 @@ static struct amount amount_of(const struct collective *call, int root, unsigned
 }
 
 void operation_read_collective(struct operation *operation, const struct function *function,
-                               const word *arguments)
+                               const uword *arguments)
 {
     enum shape shape = function->shape;
     /* The communicator is the blocking form's last argument, and the root comes before it. */

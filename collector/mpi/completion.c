@@ -11,7 +11,7 @@ struct harvest {
     bool is_unclear; /* part of the time was a file's or a window's */
 };
 
-word completion_start(struct call call)
+uword completion_start(struct call call)
 {
     bool is_one = call.function->shape == START_ONE;
     int count = !call_make(&call) ? 0 : is_one ? 1 : (int)call.arguments[0];
@@ -25,9 +25,9 @@ word completion_start(struct call call)
     return call.result;
 }
 
-word completion_free(struct call call)
+uword completion_free(struct call call)
 {
-    word handle = call.arguments[0] ? handle_at(call.arguments[0], 0) : 0;
+    uword handle = call.arguments[0] ? handle_at(call.arguments[0], 0) : 0;
     struct request *request = call_make(&call) ? requests_claim(call.books, handle) : nullptr;
     if (!request)
         return call.result;
@@ -44,7 +44,7 @@ static int likelihood(unsigned cause)
     return cause == COLLECTIVE_WAIT ? 3 : cause == LATE_SENDER ? 2 : cause == LATE_RECEIVER;
 }
 
-static void reap(struct harvest *harvest, struct books *books, const struct request *request, word status)
+static void reap(struct harvest *harvest, struct books *books, const struct request *request, uword status)
 {
     const struct operation *operation = &request->operation;
     int rank;
@@ -60,7 +60,7 @@ static void reap(struct harvest *harvest, struct books *books, const struct requ
     harvest->cause = operation->cause;
 }
 
-void completion_forget_ended(struct books *books, const word *handles, word array, int count)
+void completion_forget_ended(struct books *books, const uword *handles, uword array, int count)
 {
     for (int i = 0; i < count; i++) {
         struct request *request =
@@ -70,8 +70,8 @@ void completion_forget_ended(struct books *books, const word *handles, word arra
     }
 }
 
-void completion_count(struct books *books, const word *handles, const int *indices, int completed,
-                      word statuses, uint64_t time)
+void completion_count(struct books *books, const uword *handles, const int *indices, int completed,
+                      uword statuses, uint64_t time)
 {
     struct harvest harvest = {.can_wait = time && books->account.path};
     for (int i = 0; i < completed; i++) {

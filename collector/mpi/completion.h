@@ -4,20 +4,20 @@
 #include "collector/mpi/call.h"
 
 /* These make the call, and return its result. */
-word completion_start(struct call call);
-word completion_free(struct call call);
+uword completion_start(struct call call);
+uword completion_free(struct call call);
 
 /* After an error statuses cannot be relied on, but the handles of the requests that ended have changed. */
-void completion_forget_ended(struct books *books, const word *handles, word array, int count);
+void completion_forget_ended(struct books *books, const uword *handles, uword array, int count);
 
 /* `time` is how long the call can have waited. */
-void completion_count(struct books *books, const word *handles, const int *indices, int completed,
-                      word statuses, uint64_t time);
+void completion_count(struct books *books, const uword *handles, const int *indices, int completed,
+                      uword statuses, uint64_t time);
 
 /* How many requests a successful call has completed. *indices becomes theirs, unless they are the first. */
 INLINE int count_completed(const struct call *call, int count, const int **indices)
 {
-    const word *a = call->arguments;
+    const uword *a = call->arguments;
     const struct function *function = call->function;
     if (function->shape == FINISH_SOME) {
         *indices = (const int *)a[3];
@@ -37,9 +37,9 @@ INLINE void completion_finish(struct call *call)
     struct books *books = call->books;
     bool is_one = function->shape == FINISH_ONE;
     int count = is_one ? 1 : (int)call->arguments[0];
-    word array = call->arguments[!is_one], *statuses = &call->arguments[function->arity - 1];
-    word *handles =
-        count > 0 && array ? books_scratch(books, count * (sizeof(word) + sizeof(union status))) : nullptr;
+    uword array = call->arguments[!is_one], *statuses = &call->arguments[function->arity - 1];
+    uword *handles =
+        count > 0 && array ? books_scratch(books, count * (sizeof(uword) + sizeof(union status))) : nullptr;
     if (!handles) {
         call_make(call);
         return;
@@ -48,7 +48,7 @@ INLINE void completion_finish(struct call *call)
     for (int i = 0; i < count; i++)
         handles[i] = handle_at(array, i);
     if (*statuses == mpi.abi.no_status)
-        *statuses = (word)(handles + count);
+        *statuses = (uword)(handles + count);
     if (!call_make(call)) {
         completion_forget_ended(books, handles, array, count);
         return;

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-typedef uintptr_t word;
+typedef uintptr_t uword;
 
 #define ARGUMENTS_MAX 13
 

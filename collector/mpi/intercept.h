@@ -40,13 +40,14 @@ INLINE void move_data(struct call *call)
 {
     const struct function *function = call->function;
     struct books *books = call->books;
-    word *last = &call->arguments[function->arity - 1];
+    uword *last = &call->arguments[function->arity - 1];
     enum shape shape = function->shape;
     bool has_status =
         (shape >= RECEIVE && shape <= BLOCKING_PROBE) || shape == FILE_READ || shape == FILE_READ_AT;
     /* Only a status tells how much has come, and from whom. */
     union status own_status = {};
-    word given = *last, status = *last = has_status && given == mpi.abi.no_status ? (word)&own_status : given;
+    uword given = *last,
+          status = *last = has_status && given == mpi.abi.no_status ? (uword)&own_status : given;
     bool has_succeeded = call_make(call);
     *last = given;
     if (!has_succeeded || !books->account.path)
@@ -95,8 +96,8 @@ INLINE struct books *enter(const uintptr_t *frame)
 }
 
 /* `frame` is the wrapper's. */
-INLINE word intercept(unsigned number, enum spelling spelling, const char *symbol, word *arguments,
-                      const uintptr_t *frame)
+INLINE uword intercept(unsigned number, enum spelling spelling, const char *symbol, uword *arguments,
+                       const uintptr_t *frame)
 {
     const struct function *function = &functions[number];
     struct binding spare;

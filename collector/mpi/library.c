@@ -29,12 +29,12 @@ static bool defines(const struct object *library, const char *name)
 }
 
 /* A program can have a copy of a library's variable, which is then the one in use. */
-static word variable(const struct object *library, const char *name)
+static uword variable(const struct object *library, const char *name)
 {
     void *address = dlsym(RTLD_DEFAULT, name);
     if (!address)
         dlerror();
-    return (word)(address ?: symbols_find_in(library, name));
+    return (uword)(address ?: symbols_find_in(library, name));
 }
 
 static struct abi open_mpi_abi(const struct object *library)

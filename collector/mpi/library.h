@@ -9,20 +9,20 @@
     X(Initialized, (int *))                                                                                  \
     X(Finalized, (int *))                                                                                    \
     X(Query_thread, (int *))                                                                                 \
-    X(Type_size_x, (word, int64_t *))                                                                        \
-    X(Comm_size, (word, int *))                                                                              \
-    X(Comm_rank, (word, int *))                                                                              \
-    X(Comm_test_inter, (word, int *))                                                                        \
-    X(Comm_remote_size, (word, int *))                                                                       \
-    X(Comm_group, (word, word *))                                                                            \
-    X(Comm_remote_group, (word, word *))                                                                     \
-    X(Win_get_group, (word, word *))                                                                         \
-    X(Group_translate_ranks, (word, int, const int *, word, int *))                                          \
-    X(Group_free, (word *))                                                                                  \
-    X(Topo_test, (word, int *))                                                                              \
-    X(Cartdim_get, (word, int *))                                                                            \
-    X(Graph_neighbors_count, (word, int, int *))                                                             \
-    X(Dist_graph_neighbors_count, (word, int *, int *, int *))
+    X(Type_size_x, (uword, int64_t *))                                                                       \
+    X(Comm_size, (uword, int *))                                                                             \
+    X(Comm_rank, (uword, int *))                                                                             \
+    X(Comm_test_inter, (uword, int *))                                                                       \
+    X(Comm_remote_size, (uword, int *))                                                                      \
+    X(Comm_group, (uword, uword *))                                                                          \
+    X(Comm_remote_group, (uword, uword *))                                                                   \
+    X(Win_get_group, (uword, uword *))                                                                       \
+    X(Group_translate_ranks, (uword, int, const int *, uword, int *))                                        \
+    X(Group_free, (uword *))                                                                                 \
+    X(Topo_test, (uword, int *))                                                                             \
+    X(Cartdim_get, (uword, int *))                                                                           \
+    X(Graph_neighbors_count, (uword, int, int *))                                                            \
+    X(Dist_graph_neighbors_count, (uword, int *, int *, int *))
 
 /* Fortran's are passed as they are, and are aligned only as ints. */
 struct __attribute__((packed, aligned(4))) open_mpi_status {
@@ -42,9 +42,9 @@ union status {
 
 struct abi {
     bool is_open_mpi; /* whose handles are pointers, where MPICH's are ints */
-    word handle_mask;
+    uword handle_mask;
     size_t status_size;
-    word world, no_type, no_op, in_place, no_status;
+    uword world, no_type, no_op, in_place, no_status;
     int no_rank, root, cartesian, graph;
 };
 
@@ -75,17 +75,17 @@ static inline bool library_runs(void)
 
 void library_opened_session(void);
 
-static inline word handle_of(word argument)
+static inline uword handle_of(uword argument)
 {
     return argument & mpi.abi.handle_mask;
 }
 
-static inline word handle_at(word array, size_t i)
+static inline uword handle_at(uword array, size_t i)
 {
-    return mpi.abi.is_open_mpi ? ((const word *)array)[i] : ((const uint32_t *)array)[i];
+    return mpi.abi.is_open_mpi ? ((const uword *)array)[i] : ((const uint32_t *)array)[i];
 }
 
-static inline uint64_t library_bytes(int64_t count, word type)
+static inline uint64_t library_bytes(int64_t count, uword type)
 {
     int64_t size = 0;
     if (count > 0 && handle_of(type) != mpi.abi.no_type)
@@ -98,7 +98,7 @@ struct arrival {
     int source; /* negative if the receive was cancelled, or had no sender */
 };
 
-static inline struct arrival status_read(word status)
+static inline struct arrival status_read(uword status)
 {
     if (mpi.abi.is_open_mpi) {
         const struct open_mpi_status *own = (const void *)status;

@@ -30,7 +30,7 @@ static const uint16_t counts_of[] = {
     [NEIGHBOR_ALLTOALL] = AT(1) | AT(4),
 };
 
-bool operation_fits_ints(const struct function *function, const word *arguments)
+bool operation_fits_ints(const struct function *function, const uword *arguments)
 {
     for (size_t i = 0; i < function->arity; i++)
         if (counts_of[function->shape] & AT(i) && (int64_t)arguments[i] != (int)arguments[i])
@@ -38,10 +38,10 @@ bool operation_fits_ints(const struct function *function, const word *arguments)
     return true;
 }
 
-static void read_exchange(struct operation *operation, const struct function *function, const word *a)
+static void read_exchange(struct operation *operation, const struct function *function, const uword *a)
 {
     bool in_place = function->shape == SENDRECV_REPLACE;
-    word source = a[in_place ? 5 : 8];
+    uword source = a[in_place ? 5 : 8];
     address_set(&operation->to, a[in_place ? 7 : 10], a[3], false);
     operation->from = (int)source;
     operation->cause = is_rank(source) ? LATE_SENDER : is_rank(a[3]) ? LATE_RECEIVER : NEVER_WAITS;
@@ -53,10 +53,10 @@ static void read_exchange(struct operation *operation, const struct function *fu
                  function->mode == BLOCKING ? RECEIVES | UNLESS_FEWER : RECEIVES);
 }
 
-static void read_one_sided(struct operation *operation, const struct function *function, const word *a)
+static void read_one_sided(struct operation *operation, const struct function *function, const uword *a)
 {
     enum shape shape = function->shape;
-    word target = a[shape == GET_ACCUMULATE ? 6 : shape == COMPARE_AND_SWAP ? 4 : 3];
+    uword target = a[shape == GET_ACCUMULATE ? 6 : shape == COMPARE_AND_SWAP ? 4 : 3];
     size_t window = function->arity - 1 - (function->mode == IMMEDIATE);
     operation->cause = NOT_JUDGED;
     if (!is_rank(target))
@@ -72,7 +72,7 @@ static void read_one_sided(struct operation *operation, const struct function *f
         receives(operation, is_single ? single : bytes_at(function, a, shape == GET ? 1 : 4), FETCHES);
 }
 
-void operation_read_other(struct operation *operation, const struct function *function, const word *a)
+void operation_read_other(struct operation *operation, const struct function *function, const uword *a)
 {
     switch (function->shape) {
     case SENDRECV:

@@ -25,12 +25,12 @@ struct operation {
 
 /* Parts of operation_read. */
 void operation_read_other(struct operation *operation, const struct function *function,
-                          const word *arguments);
+                          const uword *arguments);
 void operation_read_collective(struct operation *operation, const struct function *function,
-                               const word *arguments);
+                               const uword *arguments);
 
 /* Whether a large twin's counts would fit the older function. */
-bool operation_fits_ints(const struct function *function, const word *arguments);
+bool operation_fits_ints(const struct function *function, const uword *arguments);
 
 /* Counts what is known when it starts. Returns the amounts of the peer that it is sent to, or nullptr. */
 INLINE uint64_t *operation_begin(const struct operation *operation, struct books *books)
@@ -57,7 +57,7 @@ INLINE uint64_t *operation_begin(const struct operation *operation, struct books
 /* Counts what has arrived, for the call that started it; if `status` is 0, all that it asked for. Returns the
  * work that was done, and sets *source to the rank that it came from or to a negative number. */
 INLINE uint64_t operation_end(const struct operation *operation, struct books *books,
-                              const struct account *account, word status, int *source)
+                              const struct account *account, uword status, int *source)
 {
     struct arrival arrival = {operation->incoming, operation->from};
     bool has_come = operation->parts & RECEIVES;
@@ -72,18 +72,18 @@ INLINE uint64_t operation_end(const struct operation *operation, struct books *b
     return operation->work - (operation->incoming - arrival.bytes);
 }
 
-static inline int64_t count_at(const struct function *function, const word *arguments, size_t i)
+static inline int64_t count_at(const struct function *function, const uword *arguments, size_t i)
 {
     return function->is_large ? (int64_t)arguments[i] : (int)arguments[i];
 }
 
 /* Of a count and the type that follows it. */
-static inline uint64_t bytes_at(const struct function *function, const word *arguments, size_t i)
+static inline uint64_t bytes_at(const struct function *function, const uword *arguments, size_t i)
 {
     return library_bytes(count_at(function, arguments, i), arguments[i + 1]);
 }
 
-INLINE bool is_rank(word rank)
+INLINE bool is_rank(uword rank)
 {
     return (int)rank != mpi.abi.no_rank;
 }
@@ -100,11 +100,11 @@ INLINE void receives(struct operation *operation, uint64_t bytes, enum part part
     operation->incoming = bytes;
 }
 
-INLINE void read_message(struct operation *operation, const struct function *function, const word *a)
+INLINE void read_message(struct operation *operation, const struct function *function, const uword *a)
 {
     enum shape shape = function->shape;
     bool in_parts = shape == PARTITIONED_SEND || shape == PARTITIONED_RECEIVE;
-    word rank = a[3 + in_parts];
+    uword rank = a[3 + in_parts];
     if (!is_rank(rank))
         return;
     address_set(&operation->to, a[5 + in_parts], rank, false);
@@ -120,7 +120,7 @@ INLINE void read_message(struct operation *operation, const struct function *fun
 }
 
 INLINE void operation_read(struct operation *operation, const struct function *function,
-                           const word *arguments)
+                           const uword *arguments)
 {
     *operation = (struct operation){.from = -1};
     if (function->shape >= BARRIER) {

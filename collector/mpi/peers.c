@@ -26,7 +26,7 @@ static int world_rank(struct address address)
         return address.rank;
     if (LOAD(generation_of(address.group)) != address.generation || !library_has_world())
         return NO_WORLD_RANK;
-    word group = 0, world = 0;
+    uword group = 0, world = 0;
     int is_inter = 0, rank = NO_WORLD_RANK;
     if (!address.is_window)
         mpi.Comm_test_inter(address.group, &is_inter);

@@ -7,7 +7,7 @@ enum { PEER_MESSAGES, PEER_BYTES, PEER_FETCHES, PEER_FETCHED_BYTES, PEER_LATE_SE
 
 /* A rank as the program names it. */
 struct address {
-    word group; /* a communicator or a window */
+    uword group; /* a communicator or a window */
     int rank;
     uint32_t generation; /* tells the handle from later ones with the same value */
     bool is_window;
@@ -25,23 +25,23 @@ struct peers {
 #define GENERATION_BITS 10
 extern uint32_t generations[1 << GENERATION_BITS] __attribute__((visibility("hidden")));
 
-static inline size_t handle_hash(word handle, unsigned bits)
+static inline size_t handle_hash(uword handle, unsigned bits)
 {
     return handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
 }
 
-static inline uint32_t *generation_of(word handle)
+static inline uint32_t *generation_of(uword handle)
 {
     return &generations[handle_hash(handle, GENERATION_BITS)];
 }
 
 /* Call this before a communicator or a window is freed. */
-static inline void peers_forget(word handle)
+static inline void peers_forget(uword handle)
 {
     ADD(generation_of(handle), 1);
 }
 
-static inline void address_set(struct address *address, word group, word rank, bool is_window)
+static inline void address_set(struct address *address, uword group, uword rank, bool is_window)
 {
     address->group = handle_of(group);
     address->rank = (int)rank;
@@ -49,7 +49,7 @@ static inline void address_set(struct address *address, word group, word rank, b
     address->is_window = is_window;
 }
 
-static inline struct known_peer *peers_place(const struct peers *peers, word group, int rank)
+static inline struct known_peer *peers_place(const struct peers *peers, uword group, int rank)
 {
     return &peers->known[(handle_hash(group, 32) + rank) & (peers->count - 1)];
 }

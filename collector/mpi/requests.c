@@ -57,7 +57,7 @@ struct request *requests_new(void)
     return request;
 }
 
-void requests_add(struct request *request, const struct books *maker, word handle)
+void requests_add(struct request *request, const struct books *maker, uword handle)
 {
     request->handle = handle;
     request->maker = maker;
@@ -79,7 +79,7 @@ void requests_add(struct request *request, const struct books *maker, word handl
 }
 
 /* The thread's own if it has one, and otherwise the oldest. */
-static struct request **find(const struct books *books, word handle)
+static struct request **find(const struct books *books, uword handle)
 {
     struct request **oldest = nullptr;
     for (struct request **link = &buckets[handle_hash(handle, BUCKET_BITS)]; *link; link = &(*link)->next) {
@@ -91,7 +91,7 @@ static struct request **find(const struct books *books, word handle)
     return oldest;
 }
 
-struct request *requests_claim(const struct books *books, word handle)
+struct request *requests_claim(const struct books *books, uword handle)
 {
     bool is_shared = enter();
     struct request **link = find(books, handle), *request = link ? *link : nullptr;

@@ -6,7 +6,7 @@
 
 struct request {
     struct request *next; /* private */
-    word handle;
+    uword handle;
     const struct books *maker;
     struct operation operation;
     struct account account; /* of the call that started it */
@@ -18,10 +18,10 @@ extern uint64_t requests_work __attribute__((visibility("hidden")));
 
 /* An inactive one, to be filled and then added; nullptr when there is no memory. */
 struct request *requests_new(void);
-void requests_add(struct request *request, const struct books *maker, word handle);
+void requests_add(struct request *request, const struct books *maker, uword handle);
 
 /* The caller's request with that handle, or nullptr. Unless it is persistent, it is found only once. */
-struct request *requests_claim(const struct books *books, word handle);
+struct request *requests_claim(const struct books *books, uword handle);
 
 /* For one that was claimed. */
 void requests_delete(struct request *request);

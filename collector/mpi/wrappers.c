@@ -4,20 +4,20 @@
 #define ROW(name, arity, shape, mode, large) {"PMPI_" #name, arity, shape, mode, large},
 const struct function functions[FUNCTION_COUNT] = {MPI_FUNCTIONS(ROW)};
 
-typedef word interceptor(unsigned function, enum spelling spelling, const char *symbol, word *arguments,
-                         const uintptr_t *frame);
+typedef uword interceptor(unsigned function, enum spelling spelling, const char *symbol, uword *arguments,
+                          const uintptr_t *frame);
 
-__attribute__((noinline)) static word intercept_any(unsigned function, enum spelling spelling,
-                                                    const char *symbol, word *arguments,
-                                                    const uintptr_t *frame)
+__attribute__((noinline)) static uword intercept_any(unsigned function, enum spelling spelling,
+                                                     const char *symbol, uword *arguments,
+                                                     const uintptr_t *frame)
 {
     return intercept(function, spelling, symbol, arguments, frame);
 }
 
 /* With the function known, and known to be spelled as in C, the compiler makes most decisions. */
 #define INTERCEPTOR(name)                                                                                    \
-    __attribute__((noinline)) static word intercept_##name(                                                  \
-        unsigned, enum spelling spelling, const char *symbol, word *arguments, const uintptr_t *frame)       \
+    __attribute__((noinline)) static uword intercept_##name(                                                 \
+        unsigned, enum spelling spelling, const char *symbol, uword *arguments, const uintptr_t *frame)      \
     {                                                                                                        \
         return intercept(FUNCTION_##name, spelling % SPELLED_FORTRAN, symbol, arguments, frame);             \
     }
@@ -27,17 +27,17 @@ FREQUENT_FUNCTIONS(INTERCEPTOR)
 static interceptor *const interceptors[FUNCTION_COUNT] = {FREQUENT_FUNCTIONS(INTERCEPTOR_ROW)};
 
 #define PARAMETERS                                                                                           \
-    word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10,      \
-        word a11, word a12
+    uword a0, uword a1, uword a2, uword a3, uword a4, uword a5, uword a6, uword a7, uword a8, uword a9,      \
+        uword a10, uword a11, uword a12
 #define OWN(arity, i) ((arity) > (i) ? a##i : 0)
 #define ARGUMENTS(n)                                                                                         \
     a0, a1, a2, a3, a4, a5, OWN(n, 6), OWN(n, 7), OWN(n, 8), OWN(n, 9), OWN(n, 10), OWN(n, 11), OWN(n, 12)
 
 #define WRAPPER(symbol, function, spelling, arity)                                                           \
-    word symbol(PARAMETERS);                                                                                 \
-    EXPORTED word symbol(PARAMETERS)                                                                         \
+    uword symbol(PARAMETERS);                                                                                \
+    EXPORTED uword symbol(PARAMETERS)                                                                        \
     {                                                                                                        \
-        word arguments[ARGUMENTS_MAX] = {ARGUMENTS(arity)};                                                  \
+        uword arguments[ARGUMENTS_MAX] = {ARGUMENTS(arity)};                                                 \
         interceptor *own = (spelling) < SPELLED_FORTRAN ? interceptors[function] : nullptr;                  \
         return (own ?: intercept_any)(function, spelling, #symbol, arguments, __builtin_frame_address(0));   \
     }

@@ -163,6 +163,11 @@ waits_as_printed() {
     view_shows mpi-peers 'row(rank=0, peer=0, messages=60000)'
 }
 
+@test "calls in a pause are not counted, but their requests are known after it" {
+    on openmpi 1 oddities paused
+    view_shows mpi 'row(function="MPI_Startall", calls=2, bytes=40)' 'not those(function="MPI_*_init")'
+}
+
 @test "a job that is killed in a deadlock keeps the time of that call" {
     OMPI_MCA_odls_base_sigkill_timeout=0 run -137 on openmpi 1 oddities deadlock
     view_shows mpi 'row(function="MPI_Recv", calls=1).time > 0.2'

@@ -28,7 +28,8 @@ static int find_waiting(struct summary *summary, struct finding *finding, const 
         return sites ? 0 : -1;
     const struct mpi_site *site = mpi_heaviest_site(sites, cause->metric);
     const char *late = nullptr;
-    if (mpi_blame(scope, sites, site, cause->metric, &late) < 0)
+    /* Ranks that were measured at different times cannot be compared. */
+    if (summary->usage->pauses.are_alike && mpi_blame(scope, sites, site, cause->metric, &late) < 0)
         return -1;
 
     finding->stake = fmin(mean, summary->usage->elapsed);

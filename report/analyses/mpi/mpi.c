@@ -1,11 +1,12 @@
 /* The MPI analysis's line in the summary, and the list of its views and findings. */
 #include "report/analyses/mpi/mpi.h"
+#include "report/pauses.h"
 
 double mpi_rank_time(const struct scope *scope)
 {
     double time = 0;
     for (size_t i = 0; i < scope->rank_count; i++)
-        time += span_seconds(scope->ranks[i]->start + scope->ranks[i]->paused_time, scope->ranks[i]->end);
+        time += measured_seconds(scope->ranks[i]);
     return time;
 }
 

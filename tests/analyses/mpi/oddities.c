@@ -111,6 +111,22 @@ static void relay(void)
         MPI_Send(NULL, 0, MPI_BYTE, rank + 1, 0, MPI_COMM_WORLD);
 }
 
+/* The requests are made in a pause, and started once in it and twice after it. */
+static void paused(void)
+{
+    char out[10] = {}, in[20];
+    MPI_Request requests[2];
+    MPI_Pcontrol(0);
+    MPI_Recv_init(in, sizeof in, MPI_BYTE, 0, 0, SELF, &requests[0]);
+    MPI_Send_init(out, sizeof out, MPI_BYTE, 0, 0, SELF, &requests[1]);
+    for (int i = 0; i < 3; i++) {
+        MPI_Startall(2, requests);
+        MPI_Waitall(2, requests,
+                    MPI_STATUSES_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): persistent
+        MPI_Pcontrol(1);
+    }
+}
+
 static void polls(void)
 {
     struct timespec start, end;
@@ -143,8 +159,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {ROW(threads), ROW(jump),  ROW(deadlock),   ROW(chatter),
-                ROW(polls),   ROW(relay), ROW(many_paths), ROW(newer_if_there)};
+    } ways[] = {ROW(threads), ROW(jump),  ROW(deadlock),   ROW(chatter),       ROW(polls),
+                ROW(paused),  ROW(relay), ROW(many_paths), ROW(newer_if_there)};
     int level;
     MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
                     &level);
