@@ -121,8 +121,8 @@ static void paused(void)
     MPI_Send_init(out, sizeof out, MPI_BYTE, 0, 0, SELF, &requests[1]);
     for (int i = 0; i < 3; i++) {
         MPI_Startall(2, requests);
-        MPI_Waitall(2, requests,
-                    MPI_STATUSES_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): persistent
+        // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Startall
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
         MPI_Pcontrol(1);
     }
 }
