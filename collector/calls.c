@@ -80,6 +80,7 @@ uint64_t *calls_sampled(struct thread *thread, struct form *form)
 uint64_t *calls_interrupted(struct thread *thread, struct form *form, const mcontext_t *registers)
 {
     unwind(registers, thread->stack, thread->origin, &thread->path);
+    unwind_mark_overhead(registers, &thread->path);
     return calls_sampled(thread, form);
 }
 

@@ -48,6 +48,8 @@ static void take_sample(void *argument)
     uint64_t now = sys_time_of_day(), weight = meter_weigh(thread, sample->source, now);
     if (weight) {
         unwind(sample->registers, thread->stack, thread->origin, &thread->path);
+        if (probes[0])
+            unwind_mark_overhead(sample->registers, &thread->path);
         record_sample(&thread->memo, thread->slot, thread->owns_slot, &thread->path, now, weight);
         stopwatch_refine();
         TELL_PROBES(sampled, thread, now, weight);

@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 
 uintptr_t sys_page_size;
+THREAD_LOCAL volatile bool sys_is_masking;
 int (*sys_fast_clock)(clockid_t, struct timespec *);
 
 #define ASSEMBLY_FUNCTION(name, body)                                                                        \
@@ -43,7 +44,9 @@ uint64_t sys_steady_time(void)
 uint64_t sys_mask(int how, uint64_t signals)
 {
     uint64_t before = 0;
+    sys_is_masking = true;
     SYS(rt_sigprocmask, how, &signals, &before, sizeof signals);
+    sys_is_masking = false;
     return before;
 }
 

@@ -50,6 +50,9 @@ uint64_t sys_steady_time(void) SHARED(sys_steady_time);
 /* Changes the real signal mask, and returns the one before. */
 uint64_t sys_mask(int how, uint64_t signals) SHARED(sys_mask);
 
+/* Set during that: a signal that arrives then was held back, and says nothing of where its time went. */
+extern THREAD_LOCAL volatile bool sys_is_masking;
+
 /* Copies from memory that may not be mapped. */
 bool sys_peek(void *destination, uintptr_t source, size_t size) SHARED(sys_peek);
 

@@ -240,6 +240,20 @@ void unwind(const mcontext_t *interrupted, struct stack_bounds stack, const stru
     walk(interrupted, stack, origin, path, 0, nullptr);
 }
 
+void unwind_mark_overhead(const mcontext_t *interrupted, struct call_path *path)
+{
+    uintptr_t address = arch_register(interrupted, ARCH_PC);
+    struct site site;
+    if (sys_is_masking || address - 1 >= ADDRESS_MASK || !sites_find(address, &site) ||
+        !modules[site_module(&site)].is_ours || path->depth >= ARRAY_SIZE(path->frames))
+        return;
+    for (size_t i = path->depth++; i > 0; i--)
+        path->frames[i] = path->frames[i - 1];
+    path->frames[0] = RAW_PATH_KEY(RAW_OWNER_OVERHEAD, 0);
+    if (path->activity != ACTIVITY_MPI)
+        path->activity = ACTIVITY_COMPUTE;
+}
+
 void unwind_call(const mcontext_t *registers, struct stack_bounds stack, const struct path_origin *origin,
                  const void *callee, struct call_path *path, struct trail *trail)
 {

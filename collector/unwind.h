@@ -32,6 +32,9 @@ struct call_path {
 void unwind(const mcontext_t *interrupted, struct stack_bounds stack, const struct path_origin *origin,
             struct call_path *path);
 
+/* Ends the path in RAW_OWNER_OVERHEAD if it was our own code that was interrupted. */
+void unwind_mark_overhead(const mcontext_t *interrupted, struct call_path *path);
+
 /* The words of the stack, from `anchor` up, on which a path depends, each placed by those before it. */
 struct trail {
     uintptr_t anchor; /* the frame pointer of the innermost frame that it covers */

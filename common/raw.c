@@ -167,7 +167,8 @@ static uint32_t module_of(struct parser *parser, uint64_t owner)
     static const uint32_t placeholders[] = {[RAW_OWNER_TRUNCATED] = RAW_TRUNCATED,
                                             [RAW_OWNER_ANONYMOUS] = RAW_ANONYMOUS,
                                             [RAW_OWNER_UNSAMPLED] = RAW_UNSAMPLED,
-                                            [RAW_OWNER_BLOCKED] = RAW_BLOCKED};
+                                            [RAW_OWNER_BLOCKED] = RAW_BLOCKED,
+                                            [RAW_OWNER_OVERHEAD] = RAW_OVERHEAD};
     if (owner != RAW_OWNER_SLOT && owner < ARRAY_SIZE(placeholders))
         return placeholders[owner];
     return find_index(parser, parser->module_index, parser->raw->module_count, owner * RAW_RECORD_ALIGNMENT);

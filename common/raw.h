@@ -27,6 +27,7 @@ struct raw_module {
 #define RAW_TRUNCATED UINT32_C(0xfffffffe) /* a root: above the frames of a path that lacks its start */
 #define RAW_ANONYMOUS UINT32_C(0xfffffffd) /* generated code, in no module */
 #define RAW_BLOCKED UINT32_C(0xfffffffc)   /* a root: time off the CPU at a place that is not known */
+#define RAW_OVERHEAD UINT32_C(0xfffffffb)  /* a leaf: the collector's own code, in a wrapper */
 
 #define RAW_NO_PARENT UINT32_MAX
 

@@ -31,8 +31,8 @@ enum {
     RAW_OWNER_ANONYMOUS, /* see RAW_ANONYMOUS */
     RAW_OWNER_UNSAMPLED, /* see RAW_UNSAMPLED */
     RAW_OWNER_BLOCKED,   /* see RAW_BLOCKED */
-    RAW_OWNER_AMOUNTS,   /* the address is a form's place above a slot's offset, and the node links to amounts
-                          */
+    RAW_OWNER_OVERHEAD,  /* see RAW_OVERHEAD */
+    RAW_OWNER_AMOUNTS,   /* the address is a form's place above a slot's offset; it links to amounts */
 };
 #define RAW_ADDRESS_BITS 40
 #define RAW_PATH_KEY(owner, address) (((uint64_t)(owner) << RAW_ADDRESS_BITS) + (address))

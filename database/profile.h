@@ -167,6 +167,7 @@ enum function_kind {
     FUNCTION_UNSAMPLED, /* "<unsampled>", a root */
     FUNCTION_TRUNCATED, /* "<truncated>", a root above the frames of paths that lack their start */
     FUNCTION_BLOCKED,   /* "<blocked>", a root: time off the CPU at a place that is not known */
+    FUNCTION_OVERHEAD,  /* "<rankprof>", a leaf: the collector's own code, in a wrapper */
 };
 
 /* One row serves a function's inlined copies, clones and cold parts within a module. */

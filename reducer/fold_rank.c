@@ -44,6 +44,7 @@ static const struct module_in_use *use_module(struct module_in_use *use, const s
 static enum function_kind kind_of_placeholder(uint32_t module)
 {
     return module == RAW_UNSAMPLED   ? FUNCTION_UNSAMPLED
+           : module == RAW_OVERHEAD  ? FUNCTION_OVERHEAD
            : module == RAW_BLOCKED   ? FUNCTION_BLOCKED
            : module == RAW_TRUNCATED ? FUNCTION_TRUNCATED
                                      : FUNCTION_ANONYMOUS;

@@ -81,10 +81,9 @@ static void run_lookup(void *argument, size_t module)
 static void name_placeholder(struct builder *builder, struct profile_location *location)
 {
     static const char *const names[] = {
-        [FUNCTION_ANONYMOUS] = "<anonymous>",
-        [FUNCTION_UNSAMPLED] = "<unsampled>",
-        [FUNCTION_TRUNCATED] = "<truncated>",
-        [FUNCTION_BLOCKED] = "<blocked>",
+        [FUNCTION_ANONYMOUS] = "<anonymous>", [FUNCTION_UNSAMPLED] = "<unsampled>",
+        [FUNCTION_TRUNCATED] = "<truncated>", [FUNCTION_BLOCKED] = "<blocked>",
+        [FUNCTION_OVERHEAD] = "<rankprof>",
     };
     uint32_t kind = location->address;
     uint32_t function = builder_function(

@@ -12,6 +12,7 @@
 #define NAMES_SHOWN 3
 /* A module's problem is told when it leaves this much of the total without names. */
 #define UNNAMED_SHARE 0.005
+#define NOTABLE_OVERHEAD 0.05
 
 const char *say_ranks(struct pool *pool, const uint32_t *ranks, size_t count)
 {
@@ -137,7 +138,8 @@ static double measure_naming(struct scope *scope, struct quality *quality)
     for (uint32_t i = 0; i < profile->context_count; i++) {
         const struct profile_function *function = function_of(profile, i);
         sampled += function->kind == FUNCTION_UNSAMPLED ? 0 : scope->exclusive[i];
-        named += function->kind == FUNCTION_NAMED ? scope->exclusive[i] : 0;
+        named +=
+            function->kind == FUNCTION_NAMED || function->kind == FUNCTION_OVERHEAD ? scope->exclusive[i] : 0;
         if (function->kind == FUNCTION_UNNAMED && function->module != PROFILE_NONE)
             unnamed[function->module] += scope->exclusive[i];
     }
@@ -154,6 +156,17 @@ static double measure_naming(struct scope *scope, struct quality *quality)
                 "%s %s stripped; for names, install or build debug symbols and run 'rankprof resolve'",
                 say_list(scope->pool, &stripped), stripped.count == 1 ? "is" : "are");
     return share_of(named, sampled);
+}
+
+static void measure_overhead(struct scope *scope, struct quality *quality)
+{
+    for (uint32_t i = 0; i < scope->profile->context_count; i++)
+        if (function_of(scope->profile, i)->kind == FUNCTION_OVERHEAD)
+            quality->overhead += scope->exclusive[i];
+    if (quality->overhead > NOTABLE_OVERHEAD * scope->total && quality->samples >= 2 / NOTABLE_OVERHEAD)
+        add_gap(scope->pool, quality,
+                "%s is <rankprof> itself, which slows code that makes very many short calls",
+                say_share(quality->overhead / scope->total).text);
 }
 
 static void add_surroundings(struct scope *scope, struct quality *quality)
@@ -200,6 +213,7 @@ struct quality quality_of(struct scope *scope)
     add_absent_ranks(scope, &quality);
     add_troubles(scope, &quality);
     add_surroundings(scope, &quality);
+    measure_overhead(scope, &quality);
     quality.named = measure_naming(scope, &quality);
     return quality;
 }

@@ -1,4 +1,4 @@
-/* Much of the CPU time is in the kernel, even if all of MPI's, OpenMP's and I/O's was. */
+/* Much of the CPU time is in the kernel, even if all of MPI's, OpenMP's, I/O's and our own was. */
 #include <string.h>
 
 #include "report/findings/finder.h"
@@ -23,7 +23,8 @@ int find_kernel(struct summary *summary, struct finding *finding)
     struct pool *pool = summary->pool;
     const struct usage *usage = summary->usage;
     const double *of_kind = summary->hotspots->of_kind;
-    double unexplained = usage->kernel_time - of_kind[WORK_MPI] - of_kind[WORK_IO] - of_kind[WORK_OPENMP];
+    double unexplained = usage->kernel_time - of_kind[WORK_MPI] - of_kind[WORK_IO] - of_kind[WORK_OPENMP] -
+                         summary->quality.overhead;
     if (unexplained < LEAST_SHARE * usage->cpu_time || stake_of(summary, "page_faults") > 0)
         return 0;
     finding->stake = as_elapsed(summary, unexplained);

@@ -14,3 +14,20 @@ load analyses
         diff expected measured
     done
 }
+
+@test "the time of a wrapper is <rankprof>'s, and not that of the code which calls it" {
+    gcc -O2 -g -o putting -x c - <<'END'
+#include <stdio.h>
+#include <time.h>
+int main(void)
+{
+    FILE *file = fopen("written", "w");
+    for (unsigned i = 1; i % 4096 || clock() < CLOCKS_PER_SEC / 2; i++)
+        if (fputc('x', file) && i % 1000000 == 0)
+            rewind(file);
+}
+END
+    profiled io ./putting
+    view_shows functions 'row(function="<rankprof>").exclusive > 2 * row(function="main").exclusive'
+    rankprof report results | grep '% is <rankprof> itself'
+}

@@ -15,7 +15,7 @@ static inline bool raw_is_consistent(const struct raw *raw)
     for (size_t i = 0; i < raw->context_count; i++) {
         const struct raw_context *context = &raw->contexts[i];
         holds &= context->parent == RAW_NO_PARENT || context->parent < i;
-        holds &= context->module < raw->module_count || context->module >= RAW_ANONYMOUS;
+        holds &= context->module < raw->module_count || context->module >= RAW_OVERHEAD;
     }
     uint64_t total = 0;
     for (const struct raw_value *value = raw->values; value < raw->values + raw->value_count; value++) {
@@ -24,7 +24,7 @@ static inline bool raw_is_consistent(const struct raw *raw)
     }
     for (const struct raw_track *track = raw->tracks; track < raw->tracks + raw->track_count; track++) {
         holds &= track->activity < ACTIVITY_COUNT && track->shift < 55 && track->thread < raw->thread_count;
-        holds &= track->module < raw->module_count || track->module >= RAW_ANONYMOUS;
+        holds &= track->module < raw->module_count || track->module >= RAW_OVERHEAD;
     }
     return holds && raw->kernel_time <= total;
 }
