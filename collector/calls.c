@@ -186,14 +186,26 @@ static inline const struct known_path *search(struct path_cache *cache, uint64_t
 {
     for (uint32_t offset; (offset = *place_of(cache, *key));) {
         const struct known_path *path = (struct known_path *)((char *)cache + offset);
-        const struct trail_word *word = path->trail, *end = word + path->length;
-        while (word < end && *word->place == word->value)
-            word++;
-        if (word == end)
+        const struct trail_word *word = trail_difference(path->trail, path->length);
+        if (!word)
             return path;
         *key = (*key ^ *key >> 31 ^ *word->place) * UINT64_C(0x9e3779b97f4a7c15) + (uintptr_t)word->place;
     }
     return nullptr;
+}
+
+static inline bool hold(struct path_cache *cache)
+{
+    bool was_in_use = cache->in_use;
+    cache->in_use = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return was_in_use;
+}
+
+static inline void let_go(struct path_cache *cache, bool was_in_use)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    cache->in_use = was_in_use;
 }
 
 uint64_t *calls_find(struct thread *thread, struct form *form, const void *callee, const uintptr_t *frame)
@@ -201,15 +213,28 @@ uint64_t *calls_find(struct thread *thread, struct form *form, const void *calle
     uint64_t key = first_key(thread, form, callee, frame);
     struct path_cache *cache = thread->path_cache;
     if (cache) {
-        bool was_in_use = cache->in_use;
-        cache->in_use = true;
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        bool was_in_use = hold(cache);
         const struct known_path *path = search(cache, &key);
         uint64_t *amounts = path ? path->amounts : nullptr;
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
-        cache->in_use = was_in_use;
+        let_go(cache, was_in_use);
         if (path)
             return amounts;
     }
     return find_slowly(thread, form, callee, frame, key);
+}
+
+size_t calls_copy_trail(struct thread *thread, struct form *form, const void *callee, const uintptr_t *frame,
+                        struct trail_word *words, size_t room)
+{
+    uint64_t key = first_key(thread, form, callee, frame);
+    struct path_cache *cache = thread->path_cache;
+    if (!cache)
+        return 0;
+    bool was_in_use = hold(cache);
+    const struct known_path *path = search(cache, &key);
+    size_t length = path && path->length <= room ? path->length : 0;
+    for (size_t i = 0; i < length; i++)
+        words[i] = path->trail[i];
+    let_go(cache, was_in_use);
+    return length;
 }

@@ -34,6 +34,11 @@ static inline struct thread *calls_thread(void)
 uint64_t *calls_find(struct thread *thread, struct form *form, const void *callee, const uintptr_t *frame)
     SHARED(calls_find);
 
+/* For a wrapper that keeps a path of its own for a moment: copies the trail of the one that calls_find has
+ * just found. Returns its length, or 0 if it has none that fits. */
+size_t calls_copy_trail(struct thread *thread, struct form *form, const void *callee, const uintptr_t *frame,
+                        struct trail_word *words, size_t room) SHARED(calls_copy_trail);
+
 /* The node of the call path that leads here, for a struct path_origin; nullptr when there is no room. */
 #define CALLS_CONTEXT(thread, callee) ((struct raw_file_node *)CALLS_HERE(thread, nullptr, callee))
 

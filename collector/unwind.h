@@ -46,6 +46,15 @@ struct trail {
     } words[PATH_DEPTH_MAX];
 };
 
+/* The first of the words that the stack no longer holds, or nullptr. */
+static inline const struct trail_word *trail_difference(const struct trail_word *words, size_t length)
+{
+    for (const struct trail_word *word = words; word < words + length; word++)
+        if (__builtin_expect(*word->place != word->value, 0))
+            return word;
+    return nullptr;
+}
+
 /* As unwind, for a thread's own registers, and with `callee` (unless nullptr) as the innermost frame. */
 void unwind_call(const mcontext_t *registers, struct stack_bounds stack, const struct path_origin *origin,
                  const void *callee, struct call_path *path, struct trail *trail);

@@ -12,6 +12,7 @@ collector_mpi_librankprof_mpi_so_SOURCES = $(PROBE_BASE) \
 	collector/mpi/mpi.c \
 	collector/mpi/operation.c collector/mpi/operation.h \
 	collector/mpi/peers.c collector/mpi/peers.h \
+	collector/mpi/repeats.h \
 	collector/mpi/requests.c collector/mpi/requests.h \
 	collector/mpi/symbols.c collector/mpi/symbols.h \
 	collector/mpi/waiting.c collector/mpi/waiting.h \

@@ -30,6 +30,13 @@ struct books {
 
     uint64_t polls, round_start; /* see call.h */
     bool polls_densely;
+    struct repeat {
+        uintptr_t key; /* see repeats.h; 0 when there is none in this round */
+        size_t length;
+        void *target;
+        struct account account;
+        struct trail_word trail[64];
+    } repeats[REPEATED_COUNT];
 
     void *scratch;
     size_t scratch_size;
@@ -39,6 +46,7 @@ struct books {
     uint64_t *sizes[FUNCTION_COUNT][SIZE_CLASSES];
 };
 
+extern THREAD_LOCAL struct books *own_books __attribute__((visibility("hidden")));
 extern struct form path_form __attribute__((visibility("hidden")));
 
 /* nullptr when there is no memory. */

@@ -39,7 +39,9 @@ static inline void call_credit(struct books *books, uint64_t time)
  * two steps. While they do, the samples that fall inside the polls measure their time. */
 static inline enum timing call_poll_timing(struct books *books)
 {
-    if (++books->polls % POLLS_IN_ROUND == 0) {
+    if (__builtin_expect(++books->polls % POLLS_IN_ROUND == 0, 0)) {
+        for (size_t i = 0; i < REPEATED_COUNT; i++)
+            books->repeats[i].key = 0;
         uint64_t now = stopwatch_now();
         books->polls_densely = books->polls > POLLS_ALWAYS_TIMED &&
                                stopwatch_between(books->round_start, now) < POLLS_IN_ROUND * DENSE_POLL_NS;

@@ -207,6 +207,8 @@ enum mode : uint8_t {
 #define FREQUENT_FUNCTIONS(X)                                                                                \
     X(Send) X(Recv) X(Isend) X(Irecv) X(Wait) X(Waitall) X(Test) X(Testany) X(Testall) X(Iprobe) X(Allreduce)
 
+#define REPEATED_POLLS(X) X(Test) X(Testany) X(Testall) X(Iprobe)
+
 /* Every Fortran binding calls MPI_NAME or PMPI_NAME with C's arguments, and is measured there. But Open MPI's
  * return early from these when they are given no requests. */
 #define FORTRAN_SHORT_CUTS(X)                                                                                \
@@ -216,6 +218,16 @@ enum mode : uint8_t {
 
 #define FUNCTION_NUMBER(name, ...) FUNCTION_##name,
 enum { MPI_FUNCTIONS(FUNCTION_NUMBER) FUNCTION_COUNT };
+
+#define REPEATED_NUMBER(name) REPEATED_##name,
+enum { REPEATED_POLLS(REPEATED_NUMBER) REPEATED_COUNT };
+
+/* REPEATED_COUNT for any other function. */
+INLINE unsigned repeated_place(unsigned function)
+{
+#define IF_REPEATED(name) function == FUNCTION_##name ? REPEATED_##name:
+    return REPEATED_POLLS(IF_REPEATED) REPEATED_COUNT;
+}
 
 /* It holds no pointers, which every process of the job would have to relocate. */
 struct function {

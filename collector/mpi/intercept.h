@@ -3,12 +3,11 @@
 
 #include "collector/mpi/binding.h"
 #include "collector/mpi/completion.h"
+#include "collector/mpi/repeats.h"
 #include "collector/mpi/requests.h"
 
 /* Class 2 in both ABIs. It also answers a program that has found a function which only we define. */
 #define MPI_ERR_COUNT 2
-
-extern THREAD_LOCAL struct books *own_books __attribute__((visibility("hidden")));
 
 /* Whether the thread is still inside the call in its books, seen from a stack address. An error handler may
  * have thrown or jumped out of it. */
@@ -121,6 +120,8 @@ INLINE uword intercept(unsigned number, enum spelling spelling, const char *symb
     /* A stub may stand before an MPI that never starts. */
     if (is_fortran || (shape >= UNSEEN_TRAFFIC && !library_runs()))
         shape = PLAIN;
+    if (repeated_place(number) < REPEATED_COUNT && !is_fortran && shape == function->shape)
+        repeats_remember(books, number, spelling, binding, frame);
     if (shape >= FINISH_ONE)
         completion_finish(&call);
     else if (shape == FREES_REQUEST)

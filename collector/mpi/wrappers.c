@@ -37,6 +37,11 @@ static interceptor *const interceptors[FUNCTION_COUNT] = {FREQUENT_FUNCTIONS(INT
     uword symbol(PARAMETERS);                                                                                \
     EXPORTED uword symbol(PARAMETERS)                                                                        \
     {                                                                                                        \
+        uword result;                                                                                        \
+        if (repeated_place(function) < REPEATED_COUNT && (spelling) < SPELLED_FORTRAN &&                     \
+            repeats_poll(function, spelling, (uword[ARGUMENTS_MAX]){ARGUMENTS(arity)},                       \
+                         __builtin_frame_address(0), &result))                                               \
+            return result;                                                                                   \
         uword arguments[ARGUMENTS_MAX] = {ARGUMENTS(arity)};                                                 \
         interceptor *own = (spelling) < SPELLED_FORTRAN ? interceptors[function] : nullptr;                  \
         return (own ?: intercept_any)(function, spelling, #symbol, arguments, __builtin_frame_address(0));   \

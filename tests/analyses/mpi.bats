@@ -178,6 +178,13 @@ waits_as_printed() {
     view_shows mpi "0.2 * $cpu_time < row(function='MPI_Iprobe', calls=8000000, wait_time=0).time < 2 * $cpu_time"
 }
 
+@test "dense polls keep their exact paths, and the requests that they complete" {
+    [[ $(OMPI_MCA_mpi_yield_when_idle=0 on openmpi 1 oddities polls_in_turn) == 100 ]]
+    view_shows 'functions --metric mpi_calls' 'row(function="poll_often").inclusive == 200100' \
+        'row(function="poll_seldom").inclusive == 100000'
+    view_shows mpi 'row(function="MPI_Irecv").bytes == 400'
+}
+
 @test "calls before the collector has started do not hide later ones" {
     mpi_tool openmpi mpicc -shared -fPIC -o libearly.so "$OWN/early.c"
     mpi_tool openmpi mpicc -o early "$PWD/libearly.so"

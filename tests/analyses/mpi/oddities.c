@@ -137,6 +137,41 @@ static void polls(void)
     printf("%f\n", (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9);
 }
 
+static MPI_Request pending;
+static volatile int completed;
+
+__attribute__((noinline)) static void test_pending(void)
+{
+    int index, done;
+    MPI_Testany(1, &pending, &index, &done, MPI_STATUS_IGNORE);
+    completed += done;
+}
+
+/* The two have frames of one size, so only a return address tells their polls apart. */
+__attribute__((noinline)) static void poll_often(void)
+{
+    test_pending();
+    completed += 0;
+}
+
+__attribute__((noinline)) static void poll_seldom(void)
+{
+    test_pending();
+    completed *= 1;
+}
+
+static void polls_in_turn(void)
+{
+    for (int round = 0, in; round < 100; round++) {
+        MPI_Irecv(&in, 1, MPI_INT, 0, 0, SELF, &pending);
+        for (int i = 0; i < 3000; i++)
+            (i % 3 ? poll_often : poll_seldom)();
+        MPI_Send(&round, 1, MPI_INT, 0, 0, SELF);
+        poll_often();
+    }
+    printf("%d\n", completed);
+}
+
 /* As mpi4py does, to run on an MPI older than its header. */
 int MPI_Allreduce_c(const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm) __attribute__((weak));
 
@@ -159,8 +194,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {ROW(threads), ROW(jump),  ROW(deadlock),   ROW(chatter),       ROW(polls),
-                ROW(paused),  ROW(relay), ROW(many_paths), ROW(newer_if_there)};
+    } ways[] = {ROW(threads), ROW(jump),  ROW(deadlock),   ROW(chatter),        ROW(polls),
+                ROW(paused),  ROW(relay), ROW(many_paths), ROW(newer_if_there), ROW(polls_in_turn)};
     int level;
     MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
                     &level);
