@@ -13,7 +13,8 @@ static const struct {
     {"libmpi.", ACTIVITY_MPI},       {"libmpi_", ACTIVITY_MPI},      {"libmpich", ACTIVITY_MPI},
     {"libmpifort", ACTIVITY_MPI},    {"libmpicxx", ACTIVITY_MPI},    {"libgomp.", ACTIVITY_OPENMP},
     {"libgomp-", ACTIVITY_OPENMP},   {"libomp.", ACTIVITY_OPENMP},   {"libiomp5.", ACTIVITY_OPENMP},
-    {"libcraymp.", ACTIVITY_OPENMP}, {"libnvomp.", ACTIVITY_OPENMP},
+    {"libcraymp.", ACTIVITY_OPENMP}, {"libnvomp.", ACTIVITY_OPENMP}, {"libomp-", ACTIVITY_OPENMP},
+    {"libiomp5-", ACTIVITY_OPENMP},
 };
 
 static bool starts_with(const char *text, const char *prefix)
