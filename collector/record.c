@@ -120,8 +120,7 @@ void record_sample(struct record_memo *memo, struct raw_file_slot *slot, bool ow
     if (program)
         ADD(&program->sampled_time, weight);
     if (owns_slot)
-        add_to_timeline(memo, slot,
-                        value && path->depth ? path->frames[0] >> RAW_ADDRESS_BITS : RAW_OWNER_TRUNCATED,
+        add_to_timeline(memo, slot, value ? context->key >> RAW_ADDRESS_BITS : RAW_OWNER_TRUNCATED,
                         path->activity, now, weight);
     if (path->activity != ACTIVITY_OPENMP)
         add_to_window(now, weight);

@@ -177,6 +177,23 @@ static void extend_trail(struct trail *trail, struct sources *sources, const str
     sources->fp = source_after(rule->fp_place, rule->fp_offset, sources->fp, cfa, frame->fp);
 }
 
+/* The outermost run of the OpenMP runtime's frames, as depths in the path. */
+struct run {
+    size_t start, end;
+};
+
+static inline void extend_run(struct run *run, const struct site *site, size_t depth)
+{
+    if (modules[site_module(site)].activity == ACTIVITY_OPENMP)
+        *run = (struct run){run->end == depth - 1 ? run->start : depth - 1, depth};
+}
+
+/* The innermost frame always stays. */
+static inline size_t depth_below(struct run run)
+{
+    return MAX(run.start, 1);
+}
+
 /* Inlined, so that a sample pays nothing for trails. */
 __attribute__((always_inline)) static inline void
 walk(const mcontext_t *interrupted, struct stack_bounds stack, const struct path_origin *origin,
@@ -191,6 +208,7 @@ walk(const mcontext_t *interrupted, struct stack_bounds stack, const struct path
     struct frame frame = interrupted_frame(interrupted);
     struct window window = window_on(stack, frame.sp);
     uintptr_t join = origin ? origin->frame : 0;
+    struct run runtime = {};
     unsigned checked = SITE_NO_MODULE;
     bool at_root = false;
 
@@ -214,6 +232,8 @@ walk(const mcontext_t *interrupted, struct stack_bounds stack, const struct path
         }
         if (!add_frame(path, &depth, &site, &frame))
             break;
+        if (origin)
+            extend_run(&runtime, &site, depth);
         if (!LIKELY(site.rule.kind == RULE_CALLED)) {
             at_root = depth && (site.rule.kind == RULE_ROOT || is_first_frame(&frame));
             break;
@@ -225,9 +245,16 @@ walk(const mcontext_t *interrupted, struct stack_bounds stack, const struct path
             break;
         if (origin && join - bottom < frame.sp - bottom && modules[site_module(&site)].is_ours) {
             path->origin = origin->context;
+            depth = depth && runtime.end == depth ? depth_below(runtime) : depth;
+            /* Our own work between the runtime and the program goes to the runtime's frame. */
+            path->activity = depth ? path->activity : ACTIVITY_OPENMP;
             at_root = true;
             break;
         }
+    }
+    if (origin && !join && !trail && at_root && runtime.end && LOAD(origin->lease) == origin->term) {
+        path->origin = origin->context;
+        depth = depth_below(runtime);
     }
     if (!at_root)
         path->frames[depth++] = RAW_PATH_KEY(RAW_OWNER_TRUNCATED, 0);

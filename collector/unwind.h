@@ -12,10 +12,14 @@ struct stack_bounds {
 };
 
 /* Where a thread's paths go on in another thread: those of an OpenMP worker, at the code that opened its
- * region. */
+ * region. The runtime's frames next to the join are left out, so that all threads have the same paths. */
 struct path_origin {
     struct raw_file_node *context; /* takes the place of the frames above `frame` */
-    uintptr_t frame;               /* an address in the stack frame of a function of ours */
+    uintptr_t frame;               /* an address in the stack frame of a function of ours, or 0 */
+    /* With no frame, samples join where the runtime began the thread, for as long as *lease is `term`. Calls
+     * do not, as one that blocks can outlast that. */
+    const uint64_t *lease;
+    uint64_t term;
 };
 
 struct call_path {
