@@ -47,8 +47,8 @@ collector_librankprof_so_CFLAGS = $(COLLECTOR_CFLAGS)
 collector_librankprof_so_LDFLAGS = $(PRELOAD_LINK) -Wl,-soname,librankprof.so
 collector_librankprof_so_LDADD = collector/libhandler.a common/libcommon.a -ldl
 
-PRELOAD_LINK = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs,-z,nodelete,-z,noexecstack \
-	-Wl,--version-script=$(srcdir)/collector/exports.map
+PRELOAD_FLAGS = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs,-z,nodelete,-z,noexecstack
+PRELOAD_LINK = $(PRELOAD_FLAGS) -Wl,--version-script=$(srcdir)/collector/exports.map
 EXTRA_DIST += collector/exports.map
 
 # Every probe has these, and is linked with PROBE_LINK and PROBE_LIBS.
