@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "common/analysis.h"
 #include "report/keys.h"
 #include "report/tree.h"
 #include "report/work.h"
@@ -55,6 +56,12 @@ static uint32_t join(struct outline *outline, uint32_t context, uint32_t parent,
     return node;
 }
 
+/* The openmp analysis has put all that workers do in a region beneath it. */
+static const char *waiting_label(const struct scope *scope)
+{
+    return scope->analyses & ANALYSIS_OPENMP ? "<OpenMP waiting between regions>" : "<OpenMP waiting>";
+}
+
 static uint32_t place(struct outline *outline, uint32_t context, bool in_worker)
 {
     const struct profile_context *own = &outline->scope->profile->contexts[context];
@@ -63,7 +70,7 @@ static uint32_t place(struct outline *outline, uint32_t context, bool in_worker)
     if (work->charged != context && above != PROFILE_NONE)
         return above;
     if (in_worker && !work->in_program)
-        return join(outline, context, PROFILE_NONE, "<OpenMP waiting>");
+        return join(outline, context, PROFILE_NONE, waiting_label(outline->scope));
     /* Such as std::thread's way to the function that it runs. */
     if (!work->in_program && work->kind == WORK_COMPUTE && outline->scope->exclusive[context] == 0)
         return above;

@@ -41,7 +41,7 @@ int find_serial(struct summary *summary, struct finding *finding)
     const struct profile_rank *rank = summary->scope->ranks[summary->usage->slowest];
     const struct rank_usage *usage = &summary->usage->ranks[summary->usage->slowest];
     size_t count = summary->scope->profile->function_count, threads = rank->rows[DETAIL_THREADS].count;
-    if (rank->working_threads < 2 || threads < 2 || rank->cpu_count == 1)
+    if (stake_of(summary, "omp_serial") || rank->working_threads < 2 || threads < 2 || rank->cpu_count == 1)
         return 0;
     struct by_thread *functions = POOL_NEW(pool, struct by_thread, count);
     if (each_useful_value(summary, rank, add_value, functions) < 0)

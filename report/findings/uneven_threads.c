@@ -33,7 +33,7 @@ int find_uneven_threads(struct summary *summary, struct finding *finding)
     const struct profile_rank *rank = summary->scope->ranks[summary->usage->slowest];
     const struct rank_usage *usage = &summary->usage->ranks[summary->usage->slowest];
     size_t threads = rank->rows[DETAIL_THREADS].count, functions = summary->scope->profile->function_count;
-    if (usage->cores < 2 || !threads)
+    if (stake_of(summary, "omp_imbalance") || usage->cores < 2 || !threads)
         return 0;
     struct regions regions = {.of_thread = POOL_NEW(pool, double, threads), .team = usage->cores};
     if (each_useful_value(summary, rank, add_to_thread, &regions) < 0)

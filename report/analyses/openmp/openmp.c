@@ -1,3 +1,48 @@
-#include "report/analysis.h"
+#include "report/analyses/openmp/openmp.h"
 
-const struct analysis_report openmp_report = {.title = "OpenMP", .analysis = ANALYSIS_OPENMP};
+#include "report/analyses/openmp/lock_sites.h"
+#include "report/analyses/openmp/parallel_regions.h"
+
+static int line_on_locks(const struct summary *summary, const char **text)
+{
+    const struct lock_sites *sites = lock_sites_of(summary->scope, summary->hotspots->work);
+    if (!sites)
+        return -1;
+    *text = sites->worst ? pool_printf(summary->pool, "no regions; %s waiting for locks, most at the %s",
+                                       say_seconds(sites->time).text,
+                                       say_lock_site(summary->pool, sites->worst, nullptr))
+                         : "no parallel regions, and no waiting for locks";
+    return 0;
+}
+
+static int line(const struct summary *summary, const char **text)
+{
+    const struct parallel_regions *regions = parallel_regions_of(summary->scope, summary->hotspots->work);
+    if (!regions)
+        return -1;
+    const double *totals = regions->totals;
+    double whole = omp_thread_time(totals);
+    if (!(whole > 0))
+        return line_on_locks(summary, text);
+    *text =
+        pool_printf(summary->pool,
+                    "serial %s of the run; in %s region%s: work %s, imbalance %s, other waiting %s, locks %s",
+                    say_share(share_of(regions->serial, regions->life)).text, say_count(regions->count).text,
+                    plural(regions->count), say_share(totals[OMP_WORK] / whole).text,
+                    say_share(totals[OMP_IMBALANCE] / whole).text,
+                    say_share((totals[OMP_BARRIER_WAIT] - totals[OMP_IMBALANCE]) / whole).text,
+                    say_share(totals[OMP_LOCK_WAIT] / whole).text);
+    return 0;
+}
+
+static const struct view *const views[] = {&openmp_view, &locks_view, nullptr};
+
+static const struct finder_row finders[] = {
+    {"omp_serial", find_omp_serial, NEEDS_SAMPLES | NEEDS_NO_GPU},
+    {"omp_imbalance", find_omp_imbalance, NEEDS_SAMPLES | NEEDS_NO_GPU},
+    {"omp_small_regions", find_omp_small_regions, NEEDS_SAMPLES},
+    {"lock_contention", find_lock_contention, NEEDS_SAMPLES},
+    {},
+};
+
+const struct analysis_report openmp_report = {"OpenMP", ANALYSIS_OPENMP, line, views, finders};

@@ -1,0 +1,201 @@
+/* regions CASE: OpenMP with known imbalance, waiting and serial time, which it prints as it measured them. */
+#include <math.h>
+#include <omp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/analyses/openmp/clocked.h"
+
+#define CASE __attribute__((noinline)) static void
+#define ROUNDS 5
+
+static double elapsed, work, imbalance, lock_wait;
+
+static void add_phase(const double took[2])
+{
+    work += took[0] + took[1];
+    imbalance += fabs(took[0] - took[1]);
+}
+
+CASE uneven(void)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        double took[2], start = now();
+#pragma omp parallel num_threads(2) /* uneven's */
+        took[omp_get_thread_num()] = toil(omp_get_thread_num() ? 0.04 : 0.004);
+        elapsed += now() - start;
+        add_phase(took);
+    }
+}
+
+/* Each thread has the same work in all, and is the slow one in turn. */
+CASE in_turn(void)
+{
+    double took[4][2], start = now();
+#pragma omp parallel num_threads(2)
+    for (int phase = 0; phase < 4; phase++) {
+        took[phase][omp_get_thread_num()] = toil(phase % 2 == omp_get_thread_num() ? 0.03 : 0.002);
+#pragma omp barrier
+    }
+    elapsed = now() - start;
+    for (int phase = 0; phase < 4; phase++)
+        add_phase(took[phase]);
+}
+
+CASE even(void)
+{
+    double start = now();
+#pragma omp parallel for num_threads(2) schedule(dynamic) reduction(+ : work)
+    for (int i = 0; i < 100; i++)
+        work += toil(0.003);
+    elapsed = now() - start;
+}
+
+CASE alone(void)
+{
+    tell("serial", toil(0.25));
+    STAY;
+}
+
+CASE serial(void)
+{
+    for (int round = 0; round < 2; round++) {
+        double start = now();
+#pragma omp parallel num_threads(2)
+        toil(0.01);
+        elapsed += now() - start;
+        if (!round)
+            alone();
+    }
+}
+
+CASE task_work(void)
+{
+    double took = toil(0.01);
+#pragma omp atomic
+    work += took;
+}
+
+/* The tasks run in the region's last barrier, in another, and in taskwait. */
+CASE tasks(void)
+{
+    double start = now();
+#pragma omp parallel num_threads(2)
+    for (int round = 0; round < 3; round++) {
+        for (int i = 0; i < 6 && omp_get_thread_num() == 0; i++) {
+#pragma omp task
+            task_work();
+        }
+        if (round == 0) {
+#pragma omp barrier
+        } else if (round == 1) {
+#pragma omp taskwait
+        }
+    }
+    elapsed = now() - start;
+}
+
+CASE inner(void)
+{
+#pragma omp parallel num_threads(2) reduction(+ : work)
+    work += toil(0.04);
+    STAY;
+}
+
+CASE nested(void)
+{
+    omp_set_max_active_levels(2);
+    double start = now();
+#pragma omp parallel num_threads(2)
+    {
+        inner();
+        STAY;
+    }
+    elapsed = now() - start;
+}
+
+CASE critical(void)
+{
+    double start = now();
+#pragma omp parallel num_threads(2)
+    for (int round = 0; round < 25; round++) {
+#pragma omp barrier
+        double asked = now();
+#pragma omp critical /* critical's */
+        {
+            lock_wait += now() - asked;
+            work += toil(0.005);
+        }
+    }
+    elapsed = now() - start;
+}
+
+CASE locked(void)
+{
+    omp_lock_t lock;
+    omp_nest_lock_t nest;
+    omp_init_lock(&lock);
+    omp_init_nest_lock(&nest);
+#pragma omp parallel num_threads(2)
+    for (int round = 0; round < 8; round++) {
+#pragma omp barrier
+        double asked = now();
+        if (round % 2)
+            omp_set_lock(&lock);
+        for (int depth = 0; depth < 2 && round % 2 == 0; depth++)
+            omp_set_nest_lock(&nest);
+        lock_wait += now() - asked;
+        work += toil(0.008);
+        if (round % 2)
+            omp_unset_lock(&lock);
+        for (int depth = 0; depth < 2 && round % 2 == 0; depth++)
+            omp_unset_nest_lock(&nest);
+    }
+}
+
+CASE tiny(void)
+{
+    int instances = 0;
+    for (; instances < 2000 || seconds_on(CLOCK_PROCESS_CPUTIME_ID) < 0.4; instances++) {
+#pragma omp parallel num_threads(2)
+        STAY;
+    }
+    tell("instances", instances);
+}
+
+/* One thread sleeps at the end of a region that never ends. */
+CASE killed(void)
+{
+    double start = now();
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num()) {
+        tell("work", toil(0.3));
+        tell("elapsed", now() - start);
+        fflush(stdout);
+        raise(SIGKILL);
+    }
+}
+
+int main(int argc, char **argv)
+{
+#define TRY(name)                                                                                            \
+    if (argc == 2 && strcmp(argv[1], #name) == 0)                                                            \
+    name()
+    /* The runtime starts in its first call. */
+    omp_get_num_procs();
+    TRY(uneven);
+    TRY(in_turn);
+    TRY(even);
+    TRY(serial);
+    TRY(tasks);
+    TRY(nested);
+    TRY(critical);
+    TRY(locked);
+    TRY(tiny);
+    TRY(killed);
+    tell("elapsed", elapsed);
+    tell("work", work);
+    tell("imbalance", imbalance);
+    tell("lock_wait", lock_wait);
+}
