@@ -6,6 +6,7 @@ collector_openmp_librankprof_openmp_so_SOURCES = $(PROBE_BASE) \
 	collector/openmp/lock_wait.c collector/openmp/lock_wait.h \
 	collector/openmp/openmp.c \
 	collector/openmp/runtime.c collector/openmp/runtime.h \
+	collector/openmp/seat.c collector/openmp/seat.h \
 	collector/openmp/team.c collector/openmp/team.h \
 	collector/openmp/team_pool.c collector/openmp/team_pool.h \
 	collector/openmp/wrap_locks.c collector/openmp/wrap_locks.h \

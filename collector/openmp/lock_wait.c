@@ -16,7 +16,7 @@ void lock_wait_end(struct lock_wait wait, enum lock_state state, const void *fun
         amounts[WAITS]++;
         amounts[TIME] += time;
         if (wait.seat)
-            team_count_lock_wait(wait.seat, wait.start, end);
+            seat_count_lock_wait(wait.seat, wait.start, end);
     }
     if (wait.seat)
         STORE(&wait.seat->is_at_lock, false);

@@ -6,17 +6,6 @@
 
 #define CATCH_UP_NS (NS_PER_SECOND / 50)
 
-enum { INSTANCES, THREADS, ELAPSED, PARALLEL, WORK, BARRIER_WAIT, IMBALANCE, LOCK_WAIT };
-static struct form metrics = {.description = {"",
-                                              {{"omp_instances", "count"},
-                                               {"omp_threads", "count"},
-                                               {"omp_elapsed", "ns"},
-                                               {"omp_parallel", "ns"},
-                                               {"omp_work", "ns"},
-                                               {"omp_barrier_wait", "ns"},
-                                               {"omp_imbalance", "ns"},
-                                               {"omp_lock_wait", "ns"}}}};
-
 THREAD_LOCAL struct role role;
 
 /* The time for which any region of the process is open, when several threads open them. */
@@ -39,55 +28,6 @@ static void assume(const struct role *next)
         thread->origin = &role.origin;
 }
 
-/* After a fork the amounts are still the parent's. */
-static void add(const struct seat *seat, unsigned column, uint64_t amount)
-{
-    if (amount && seat->team->pid == process.pid)
-        ADD(&seat->amounts[column], amount);
-}
-
-static void credit(const struct seat *seat, struct stretch stretch)
-{
-    add(seat, stretch.kind == LAP_WORKING ? WORK : BARRIER_WAIT, stretch.time);
-}
-
-static void turn(struct seat *seat, uint64_t now, enum lap_kind kind)
-{
-    credit(seat, lap_turn(&seat->lap, now, kind));
-}
-
-/* A thread waits for imbalance as far as another had more to do. Its other waiting is the runtime's cost. */
-static void end_phase(struct seat *seat)
-{
-    uint64_t longest = LOAD(&seat->team->longest_work[seat->phase]);
-    add(seat, IMBALANCE, MIN(excess(longest, seat->work), seat->wait));
-    seat->work = seat->wait = 0;
-    seat->phase = (seat->phase + 1) % PHASES;
-}
-
-static void stop_work(struct seat *seat)
-{
-    uint64_t now = stopwatch_now();
-    turn(seat, now, LAP_WAITING);
-    seat->work += stopwatch_between(seat->since, now);
-    RAISE_TO (&seat->team->longest_work[seat->phase], seat->work)
-        ;
-}
-
-/* Only waiting that was counted can be imbalance. */
-static void count_wait(struct seat *seat, struct stretch stretch)
-{
-    credit(seat, stretch);
-    if (stretch.kind == LAP_WAITING)
-        ADD(&seat->wait, stretch.time);
-}
-
-static void resume_work(struct seat *seat)
-{
-    seat->since = stopwatch_now();
-    count_wait(seat, lap_turn(&seat->lap, seat->since, LAP_WORKING));
-}
-
 static struct thread *measured_thread(void)
 {
     struct thread *thread = this_thread;
@@ -100,16 +40,6 @@ struct team *team_take(void)
     return measured_thread() ? team_pool_take() : nullptr;
 }
 
-static void sit(struct seat *seat, struct team *team, uint64_t *amounts)
-{
-    seat->amounts = amounts;
-    seat->team = team;
-    seat->work = seat->wait = seat->phase = seat->hidden_teams = 0;
-    seat->is_at_lock = false;
-    add(seat, THREADS, steering_is_open());
-    lap_begin(&seat->lap, team->opened, LAP_WAITING);
-}
-
 void team_open(struct team *team, void *body, void *data, const void *entry, const void *frame)
 {
     struct thread *thread = this_thread;
@@ -119,9 +49,9 @@ void team_open(struct team *team, void *body, void *data, const void *entry, con
     team->is_outermost = !outer;
     assume(
         &(struct role){.in_runtime = true, .client = body, .origin = {context, .frame = (uintptr_t)frame}});
-    uint64_t *amounts = CALLS_HERE(thread, &metrics, body), now = stopwatch_now();
+    uint64_t *amounts = CALLS_HERE(thread, &seat_metrics, body), now = stopwatch_now();
     if (outer)
-        turn(outer, now, LAP_IDLE);
+        seat_turn(outer, now, LAP_IDLE);
     else if (ADD(&parallel.regions, 1) == 0)
         lap_begin(&parallel.lap, now, LAP_WORKING);
 
@@ -132,11 +62,12 @@ void team_open(struct team *team, void *body, void *data, const void *entry, con
     team->opened = team->caught_up = now;
     team->frame = (uintptr_t)frame;
     team->size = 1;
-    team->pid = process.pid;
+    /* A store would take the line from the workers, though most regions have no barrier inside. */
     for (size_t i = 0; i < PHASES; i++)
-        team->longest_work[i] = 0;
-    sit(team->seats, team, amounts);
-    add(team->seats, INSTANCES, steering_is_open());
+        if (team->longest_work[i])
+            team->longest_work[i] = 0;
+    seat_take(team->seats, team, amounts, now);
+    seat_add(team->seats, OMP_INSTANCES, steering_is_open());
     lap_begin(&team->elapsed, now, LAP_WORKING);
 }
 
@@ -147,7 +78,7 @@ static struct seat *find_seat(struct team *team, struct thread *thread)
         ledger_note("the times of OpenMP regions leave out threads past the 1,024th of a team");
         return nullptr;
     }
-    sit(&team->seats[place], team, CALLS_HERE(thread, &metrics, team->body));
+    seat_take(&team->seats[place], team, CALLS_HERE(thread, &seat_metrics, team->body), team->opened);
     return &team->seats[place];
 }
 
@@ -157,20 +88,20 @@ struct seat *team_enter(struct team *team, const void *frame)
     struct thread *thread = measured_thread();
     struct seat *seat = team->opener == &role ? team->seats : thread ? find_seat(team, thread) : nullptr;
     if (seat)
-        resume_work(seat);
+        seat_resume_work(seat);
     return role.seat = seat;
 }
 
 void team_enter_in_place(struct team *team)
 {
-    resume_work(team->seats);
+    seat_resume_work(team->seats);
     assume(&(struct role){team->seats, .client = team->body, .origin = team->outer.origin});
 }
 
 void team_leave(struct team *team, struct seat *seat)
 {
     if (seat)
-        stop_work(seat);
+        seat_stop_work(seat);
     struct path_origin origin = {team->context, .lease = &team->instance, .term = team->instance};
     if (seat == team->seats)
         origin = (struct path_origin){team->context, .frame = team->frame};
@@ -187,45 +118,53 @@ void team_close(struct team *team)
 {
     uint64_t now = stopwatch_now();
     STORE(&team->instance, team->instance + 1);
-    for (struct seat *seat = team->seats, *end = seat + seat_count(team); seat < end; seat++) {
-        count_wait(seat, lap_turn(&seat->lap, now, LAP_IDLE));
-        end_phase(seat);
+    struct seat *end = team->seats + seat_count(team);
+    uint64_t longest = 0;
+    for (struct seat *seat = team->seats; seat < end; seat++) {
+        __builtin_prefetch(seat, 1);
+        longest = MAX(longest, seat->work);
     }
-    add(team->seats, ELAPSED, lap_turn(&team->elapsed, now, LAP_IDLE).time);
+    for (struct seat *seat = team->seats; seat < end; seat++) {
+        seat_turn(seat, now, LAP_IDLE);
+        seat_end_phase(seat, longest);
+        seat_settle(seat);
+    }
+    seat_add(team->seats, OMP_ELAPSED, lap_turn(&team->elapsed, now, LAP_IDLE).time);
     if (!team->is_outermost) {
-        turn(team->outer.seat, now, LAP_WORKING);
-    } else if (team->pid == process.pid) {
-        add(team->seats, PARALLEL, lap_split(&parallel.lap, now).time);
+        seat_turn(team->outer.seat, now, LAP_WORKING);
+    } else if (seat_is_ours(team->seats)) {
+        seat_add(team->seats, OMP_PARALLEL, lap_split(&parallel.lap, now).time);
         ADD(&parallel.regions, -1);
     }
     assume(&team->outer);
     team_pool_return(team);
 }
 
+/* Tells the others how much this thread has had to do since the last barrier. */
+static void stop_before_barrier(struct seat *seat)
+{
+    seat_stop_work(seat);
+    RAISE_TO (&seat->team->longest_work[seat->phase], seat->work)
+        ;
+}
+
 void team_begin_wait(struct seat *seat)
 {
     role.in_runtime = true;
-    stop_work(seat);
+    stop_before_barrier(seat);
 }
 
 void team_end_wait(struct seat *seat, bool is_barrier)
 {
-    resume_work(seat);
+    seat_resume_work(seat);
     role.in_runtime = false;
     if (!is_barrier || seat->hidden_teams)
         return;
-    end_phase(seat);
+    seat_end_phase(seat, LOAD(&seat->team->longest_work[seat->phase]));
+    seat->phase = (seat->phase + 1) % PHASES;
     /* All have read the phase before this barrier's, and none can pass the next barrier without us. */
     if (seat == seat->team->seats)
         STORE(&seat->team->longest_work[(seat->phase + 1) % PHASES], 0);
-}
-
-void team_count_lock_wait(struct seat *seat, uint64_t start, uint64_t end)
-{
-    turn(seat, start, LAP_WORKING);
-    seat->work += stopwatch_between(seat->since, start);
-    seat->since = end;
-    add(seat, LOCK_WAIT, lap_turn(&seat->lap, end, LAP_WORKING).time);
 }
 
 /* A worker that is past the body may be running another runtime's tasks, or a later team's. */
@@ -242,25 +181,24 @@ bool team_begin_task(struct role *before, const void *task)
     assume(&(struct role){role.seat, .client = task,
                           .origin = {role.seat->team->context, .frame = (uintptr_t)before}});
     if (before->in_runtime)
-        resume_work(role.seat);
+        seat_resume_work(role.seat);
     return true;
 }
 
 void team_end_task(const struct role *before)
 {
     if (before->in_runtime)
-        stop_work(before->seat);
+        stop_before_barrier(before->seat);
     assume(before);
 }
 
 static void catch_up(struct team *team, uint64_t now)
 {
     for (struct seat *seat = team->seats, *end = seat + seat_count(team); seat < end; seat++)
-        if (!LOAD(&seat->is_at_lock))
-            count_wait(seat, lap_split(&seat->lap, now));
-    add(team->seats, ELAPSED, lap_split(&team->elapsed, now).time);
+        seat_catch_up(seat, now);
+    seat_add(team->seats, OMP_ELAPSED, lap_split(&team->elapsed, now).time);
     if (team->is_outermost)
-        add(team->seats, PARALLEL, lap_split(&parallel.lap, now).time);
+        seat_add(team->seats, OMP_PARALLEL, lap_split(&parallel.lap, now).time);
 }
 
 /* Only a thread that is at work can be sure that its teams stay open meanwhile. */
@@ -279,8 +217,10 @@ void team_catch_up(bool at_once)
 
 void team_begin_thread(bool is_first)
 {
-    if (is_first)
+    if (is_first) {
         parallel.regions = 0;
+        seat_generation++;
+    }
 }
 
 void team_end_thread(void)

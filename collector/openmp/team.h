@@ -2,27 +2,11 @@
  * working, waiting for the others or waiting for a lock. */
 #pragma once
 
-#include "collector/openmp/lap.h"
-#include "collector/probe.h"
+#include "collector/openmp/seat.h"
 
-#define CACHE_LINE 64
 #define TEAM_SIZE_MAX 1024
 /* The barriers whose longest work is in use at once: being found, being read, and being cleared. */
 #define PHASES 3
-
-/* One thread's place in a team. It is the team's memory, as a nested team's threads end before it closes. */
-struct seat {
-    alignas(CACHE_LINE) struct lap lap;
-    uint64_t *amounts;
-    struct team *team;
-    uint64_t wait; /* counted since the last barrier */
-    bool is_at_lock;
-    /* The rest is the thread's own, and after the last barrier the opener's. */
-    uint64_t since; /* when it last began to work */
-    uint64_t work;  /* since the last barrier */
-    unsigned phase;
-    unsigned hidden_teams; /* of one thread, that it has opened past us; their barriers are not this team's */
-};
 
 /* What a thread is doing. */
 struct role {
@@ -42,8 +26,8 @@ struct team {
     struct role *opener;
     uint64_t instance; /* changes as it closes */
     uint64_t opened;
-    uint32_t size;
-    int pid;
+
+    alignas(CACHE_LINE) uint32_t size;
 
     alignas(CACHE_LINE) uint64_t longest_work[PHASES];
 
@@ -55,7 +39,8 @@ struct team {
     bool is_taken; /* by a thread, which keeps it for its next region */
     struct team *next_spare;
 
-    struct seat seats[TEAM_SIZE_MAX]; /* the opener's is the first */
+    /* The opener's is the first. They lie here, as a nested team's threads end before it closes. */
+    struct seat seats[TEAM_SIZE_MAX];
 };
 
 extern THREAD_LOCAL struct role role;
@@ -84,9 +69,6 @@ static inline struct seat *team_working_seat(void)
 /* Around a wait for other threads or for tasks. A barrier is one that the whole team passes. */
 void team_begin_wait(struct seat *seat);
 void team_end_wait(struct seat *seat, bool is_barrier);
-
-/* Moves a wait that has just ended from the seat's work to its lock waiting. */
-void team_count_lock_wait(struct seat *seat, uint64_t start, uint64_t end);
 
 /* Around a task, from the function in whose frame `before` lies. The second is called only if the first
  * returned true. */

@@ -120,21 +120,25 @@ void GOMP_parallel_end(void)
 void spread_call(void *function, void *const *words, size_t count);
 ASSEMBLY(spread_call, ARCH_SPREAD_CALL);
 
-struct shared {
-    size_t count;
-    void **words;
-};
-
-static void run_kmp_body(void *global_number, void *number, struct team *team)
+static void copy_words(void **words, size_t count, va_list arguments)
 {
-    const struct shared *shared = team->data;
-    void *words[MAX(BODY_WORDS + shared->count, SPREAD_LEAST_WORDS)];
+    for (size_t i = 0; i < count; i++)
+        words[i] = va_arg(arguments, void *);
+}
+
+/* The team is one more shared variable, and its data is the number of the others. */
+static void run_kmp_body(void *global_number, void *number, struct team *team, ...)
+{
+    size_t count = (size_t)team->data;
+    void *words[MAX(BODY_WORDS + count, SPREAD_LEAST_WORDS)];
     words[0] = global_number;
     words[1] = number;
-    for (size_t i = 0; i < shared->count; i++)
-        words[BODY_WORDS + i] = shared->words[i];
+    va_list arguments;
+    va_start(arguments);
+    copy_words(words + BODY_WORDS, count, arguments);
+    va_end(arguments);
     struct seat *seat = team_enter(team, &team);
-    spread_call(team->body, words, BODY_WORDS + shared->count);
+    spread_call(team->body, words, BODY_WORDS + count);
     team_leave(team, seat);
 }
 
@@ -142,22 +146,20 @@ typedef void kmp_fork(void *location, int32_t count, void *body, ...);
 
 static void fork_with(kmp_fork *open, void *location, size_t count, void *body, va_list arguments)
 {
-    void *words[MAX(FORK_WORDS + count, SPREAD_LEAST_WORDS)];
-    words[0] = location;
-    words[1] = (void *)count;
-    words[2] = body;
-    for (size_t i = 0; i < count; i++)
-        words[FORK_WORDS + i] = va_arg(arguments, void *);
     /* The runtime gives no location for the team of helpers that it keeps for good. */
     struct team *team = location ? team_take() : nullptr;
-    if (!team) {
-        spread_call(open, words, FORK_WORDS + count);
-        return;
-    }
-    struct shared shared = {count, words + FORK_WORDS};
-    team_open(team, body, &shared, open, &team);
-    open(location, 1, run_kmp_body, team);
-    team_close(team);
+    size_t added = team ? 1 : 0;
+    void *words[MAX(FORK_WORDS + added + count, SPREAD_LEAST_WORDS)];
+    words[0] = location;
+    words[1] = (void *)(added + count);
+    words[2] = team ? run_kmp_body : body;
+    words[FORK_WORDS] = team;
+    copy_words(words + FORK_WORDS + added, count, arguments);
+    if (team)
+        team_open(team, body, (void *)count, open, &team);
+    spread_call(open, words, FORK_WORDS + added + count);
+    if (team)
+        team_close(team);
 }
 
 #define WRAP_FORK(name)                                                                                      \
