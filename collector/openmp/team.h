@@ -17,7 +17,7 @@ struct role {
 };
 
 /* Never unmapped, since a worker looks at it until it joins another. */
-struct team {
+struct team { /* NOLINT(clang-analyzer-optin.performance.Padding): each line has its own writers */
     /* All that a worker needs to begin lies in one cache line. GOMP_parallel_reductions reads the first word
      * of what it takes for the body's data. */
     void *first_word;

@@ -43,7 +43,7 @@ static int unsupported(void)
 __attribute__((noinline)) static void *find_early(const struct next *next)
 {
     struct loaded file;
-    return first_definition(next->name, &file) ?: unsupported;
+    return first_definition(next->name, &file) ?: (void *)unsupported;
 }
 
 static inline void *function_of(const struct next *next)
@@ -117,8 +117,8 @@ static enum lock_state state_after(enum approach approach, int result)
 }
 
 #define WRAP_LOCK(name, type, kind, FORM, try)                                                               \
-    EXPORTED int name(type *lock FORM(PARAMETER));                                                           \
-    int name(type *lock FORM(PARAMETER))                                                                     \
+    EXPORTED int name(typeof(type) *lock FORM(PARAMETER));                                                   \
+    int name(typeof(type) *lock FORM(PARAMETER))                                                             \
     {                                                                                                        \
         const struct next *next = NEXT_RECORD(#name);                                                        \
         typeof(name) *function = function_of(next);                                                          \

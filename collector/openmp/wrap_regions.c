@@ -152,7 +152,7 @@ static void fork_with(kmp_fork *open, void *location, size_t count, void *body, 
     void *words[MAX(FORK_WORDS + added + count, SPREAD_LEAST_WORDS)];
     words[0] = location;
     words[1] = (void *)(added + count);
-    words[2] = team ? run_kmp_body : body;
+    words[2] = team ? (void *)run_kmp_body : body;
     words[FORK_WORDS] = team;
     copy_words(words + FORK_WORDS + added, count, arguments);
     if (team)

@@ -81,8 +81,8 @@ SLACK=0.02
 @test "an even region has no finding" {
     measured regions-gomp even
     view_shows openmp "within(row(opened_by='even').work, $work, 0.1)" "row(opened_by='even').imbalance < 0.1 * $work"
-    rankprof report results --view findings --format csv >findings
-    run -1 grep -E '^(omp_|lock_)' findings
+    rankprof report results --view findings --format csv >found
+    run -1 grep -E '^(omp_|lock_)' found
 }
 
 @test "serial time, through which idle workers are not under the region" {
@@ -147,7 +147,7 @@ SLACK=0.02
 
 @test "a region that is killed has its times, with those of a thread that sleeps" {
     OMP_WAIT_POLICY=passive run -137 profiled openmp "$BIN/regions-gomp" killed
-    eval "$(grep = <<<"$output")"
+    eval "$(grep '=' <<<"$output")"
     it='row(opened_by="killed")'
     view_shows openmp "$it.instances == 1" "0.75 * $elapsed < $it.elapsed <= $elapsed" \
         "0.75 * $work < $it.work < 1.05 * $work" "$it.barrier_wait > 0.7 * $work"
@@ -233,6 +233,13 @@ SLACK=0.02
     run -66 profiled openmp setarch -R ./inversion
     [[ $output == *lock-order-inversion* && $output == *"#1 take_both"* ]]
     rankprof report results | tr -s ' \n' ' ' | grep 'another tool wraps'
+}
+
+@test "the assembly passes any number of arguments on, also on aarch64" {
+    build gcc native "$OWN/assembly.c"
+    [[ $(./native) == "0 faults, 122" ]]
+    build clang-22 arm --target=aarch64-linux-gnu -std=gnu23 "$OWN/assembly.c"
+    [[ $(qemu-aarch64 -L /usr/aarch64-linux-gnu ./arm) == "0 faults, 122" ]]
 }
 
 @test "the probe imports only names that a program may not use for something else" {

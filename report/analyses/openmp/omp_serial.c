@@ -5,6 +5,9 @@
 #include "report/analyses/openmp/parallel_regions.h"
 #include "report/order.h"
 
+/* With less, it is a serial program in which some library happens to open a region. */
+#define LEAST_PARALLEL_SHARE 0.02
+
 static double widest_team(const struct parallel_regions *regions)
 {
     double threads = 0;
@@ -45,7 +48,8 @@ int find_omp_serial(struct summary *summary, struct finding *finding)
     double serial =
         fmin(regions->serial / regions->ranks, fmin(working, one_core) / (double)scope->rank_count);
     double stake = serial * (1 - 1 / threads);
-    if (threads < 2 || stake < LEAST_STAKE * summary->usage->elapsed)
+    if (threads < 2 || regions->totals[OMP_PARALLEL] < LEAST_PARALLEL_SHARE * regions->life ||
+        stake < LEAST_STAKE * summary->usage->elapsed)
         return 0;
     uint32_t cause = (uint32_t)heaviest(of_function, scope->profile->function_count);
     finding->stake = stake;

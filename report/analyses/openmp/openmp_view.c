@@ -37,7 +37,8 @@ static void put_region(struct table *table, const struct scope *scope, const str
     table_number(table, is_whole ? amounts[OMP_INSTANCES] : NAN);
     table_number(table, is_whole ? parallel_region_threads(region) : NAN);
     table_number(table, is_whole ? amounts[OMP_ELAPSED] : NAN);
-    table_number(table, is_whole ? share_of(amounts[OMP_ELAPSED], regions->life) : NAN);
+    /* A nested region's time is in the share of the one around it. */
+    table_number(table, is_whole ? share_of(if_known(amounts[OMP_PARALLEL]), regions->life) : NAN);
     for (size_t i = OMP_WORK; i <= OMP_LOCK_WAIT; i++)
         table_number(table, amounts[i]);
     table_number(table, share_of(amounts[OMP_WORK], omp_thread_time(amounts)));

@@ -89,7 +89,8 @@ CASE tasks(void)
         }
         if (round == 0) {
 #pragma omp barrier
-        } else if (round == 1) {
+        }
+        if (round == 1) {
 #pragma omp taskwait
         }
     }
