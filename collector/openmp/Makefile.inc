@@ -1,6 +1,7 @@
 loadable_PROGRAMS += collector/openmp/librankprof-openmp.so
 collector_openmp_librankprof_openmp_so_SOURCES = $(PROBE_BASE) \
 	collector/openmp/arch.h \
+	collector/openmp/choices.c collector/openmp/choices.h \
 	collector/openmp/lap.h \
 	collector/openmp/loaded.c collector/openmp/loaded.h \
 	collector/openmp/lock_wait.c collector/openmp/lock_wait.h \

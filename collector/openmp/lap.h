@@ -3,14 +3,11 @@
 #pragma once
 
 #include "collector/steering.h"
-#include "collector/stopwatch.h"
 
 enum lap_kind { LAP_IDLE, LAP_WORKING, LAP_WAITING };
 
-/* The stopwatch's reading gives up its lowest bits. */
+/* The bits that an instant gives up for it. */
 #define LAP_KIND UINT64_C(3)
-#define LAP_PAUSED UINT64_C(4)
-#define LAP_TICKS (~UINT64_C(7))
 
 struct lap {
     uint64_t mark;
@@ -18,38 +15,36 @@ struct lap {
 
 struct stretch {
     enum lap_kind kind;
-    uint64_t time; /* nanoseconds */
+    uint64_t time;
 };
 
-static inline uint64_t lap_mark(uint64_t now, enum lap_kind kind)
+/* In nanoseconds. It is not the stopwatch, since a stretch can outlast a pause. */
+static inline uint64_t lap_now(void)
 {
-    return (now & LAP_TICKS) | (steering_is_open() ? 0 : LAP_PAUSED) | kind;
+    return steering_measured_time() & ~LAP_KIND;
 }
 
-static inline struct stretch lap_between(uint64_t from, uint64_t to)
+static inline struct stretch lap_until(uint64_t mark, uint64_t now)
 {
-    bool counts = from & LAP_KIND && !((from | to) & LAP_PAUSED);
-    return (struct stretch){from & LAP_KIND,
-                            counts ? stopwatch_between(from & LAP_TICKS, to & LAP_TICKS) : 0};
+    return (struct stretch){mark & LAP_KIND, mark & LAP_KIND ? excess(now, mark & ~LAP_KIND) : 0};
 }
 
 /* For a lap that is idle. */
 static inline void lap_begin(struct lap *lap, uint64_t now, enum lap_kind kind)
 {
-    STORE(&lap->mark, lap_mark(now, kind));
+    STORE(&lap->mark, now | kind);
 }
 
 /* Ends the stretch, and begins another. */
 static inline struct stretch lap_turn(struct lap *lap, uint64_t now, enum lap_kind kind)
 {
-    uint64_t mark = lap_mark(now, kind);
-    return lap_between(EXCHANGE(&lap->mark, mark), mark);
+    return lap_until(EXCHANGE(&lap->mark, now | kind), now);
 }
 
 /* Takes what has passed, and lets the stretch go on. */
 static inline struct stretch lap_split(struct lap *lap, uint64_t now)
 {
-    uint64_t seen = LOAD(&lap->mark), mark = lap_mark(now, seen & LAP_KIND);
-    bool is_taken = seen & LAP_KIND && mark > seen && REPLACE(&lap->mark, &seen, mark);
-    return is_taken ? lap_between(seen, mark) : (struct stretch){};
+    uint64_t seen = LOAD(&lap->mark);
+    bool is_taken = seen & LAP_KIND && now > seen && REPLACE(&lap->mark, &seen, now | (seen & LAP_KIND));
+    return is_taken ? lap_until(seen, now) : (struct stretch){};
 }

@@ -92,15 +92,48 @@ static struct range candidates_for(const struct loaded *file, const char *name)
     return (struct range){first, last + 1};
 }
 
-void *loaded_function(const struct loaded *file, const char *name)
+/* Tables of versions are chains, whose links are offsets from the record that holds them. */
+static const void *follow(const void *record, size_t offset)
+{
+    return offset ? (const char *)record + offset : nullptr;
+}
+
+/* Whether a symbol that the file defines serves a caller that asks for `version`. */
+static bool serves(const struct loaded *file, size_t symbol, const char *version)
+{
+    const ElfW(Half) *numbers = table_of(file, DT_VERSYM);
+    if (!numbers || numbers[symbol] <= VER_NDX_GLOBAL)
+        return true;
+    if (!version)
+        return !(numbers[symbol] & VERSION_IS_HIDDEN);
+    const char *names = table_of(file, DT_STRTAB);
+    for (const ElfW(Verdef) *at = table_of(file, DT_VERDEF); at; at = follow(at, at->vd_next))
+        if (at->vd_ndx == (numbers[symbol] & ~VERSION_IS_HIDDEN))
+            return is_same(names + ((const ElfW(Verdaux) *)((const char *)at + at->vd_aux))->vda_name,
+                           version);
+    return false;
+}
+
+const char *loaded_version_of(const struct loaded *file, const struct import *import)
+{
+    const ElfW(Half) *numbers = table_of(file, DT_VERSYM);
+    const char *names = table_of(file, DT_STRTAB);
+    for (const ElfW(Verneed) *need = table_of(file, DT_VERNEED); numbers && need;
+         need = follow(need, need->vn_next))
+        for (const ElfW(Vernaux) *at = follow(need, need->vn_aux); at; at = follow(at, at->vna_next))
+            if (at->vna_other == numbers[import->number])
+                return names + at->vna_name;
+    return nullptr;
+}
+
+void *loaded_function(const struct loaded *file, const char *name, const char *version)
 {
     const ElfW(Sym) *symbols = table_of(file, DT_SYMTAB);
-    const ElfW(Half) *versions = table_of(file, DT_VERSYM);
     const char *names = table_of(file, DT_STRTAB);
     struct range range = symbols && names ? candidates_for(file, name) : (struct range){};
     for (size_t i = range.first; i < range.end; i++)
         if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
-            !(versions && versions[i] & VERSION_IS_HIDDEN) && is_same(names + symbols[i].st_name, name))
+            is_same(names + symbols[i].st_name, name) && serves(file, i, version))
             return (void *)(file->bias + symbols[i].st_value);
     return nullptr;
 }
@@ -132,10 +165,11 @@ bool loaded_each_import(const struct loaded *file, import_visitor *visit, void *
     for (size_t table = 0; symbols && names && table < ARRAY_SIZE(tables); table++) {
         for (size_t i = tables[table].range.first; tables[table].rows && i < tables[table].range.end; i++) {
             const ElfW(Rela) *row = &tables[table].rows[i];
-            const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(row->r_info)];
-            if (symbol != symbols && symbol->st_shndx == SHN_UNDEF &&
-                row->r_offset % sizeof(uintptr_t) == 0 &&
-                visit(argument, names + symbol->st_name, *(const uintptr_t *)(file->bias + row->r_offset)))
+            size_t number = ELF64_R_SYM(row->r_info);
+            if (!number || symbols[number].st_shndx != SHN_UNDEF || row->r_offset % sizeof(uintptr_t))
+                continue;
+            const uintptr_t *address = (const uintptr_t *)(file->bias + row->r_offset);
+            if (visit(argument, &(struct import){names + symbols[number].st_name, *address, number}))
                 return true;
         }
     }

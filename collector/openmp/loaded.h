@@ -25,13 +25,23 @@ bool loaded_is_ours(const struct loaded *file);
 /* Whether the last part of its path begins with `prefix`. */
 bool loaded_is_named(const struct loaded *file, const char *prefix);
 
-/* The default version of a function that the file defines, or nullptr. */
-void *loaded_function(const struct loaded *file, const char *name);
+/* A function that the file defines in that version or in none; nullptr if there is no such. With no
+ * `version`, the default one. */
+void *loaded_function(const struct loaded *file, const char *name, const char *version);
 
 /* Whether the file names `library` among those that it needs. */
 bool loaded_needs(const struct loaded *file, const struct loaded *library);
 
-/* Calls `visit` with each symbol that the file takes from others, and the address that it has for it now,
- * until one call returns true. Returns whether one did. */
-typedef bool import_visitor(void *argument, const char *name, uintptr_t address);
+/* A symbol that a file takes from others. */
+struct import {
+    const char *name;
+    uintptr_t address; /* that the file has for it now */
+    size_t number;
+};
+
+/* The version that the file asks for, or nullptr. */
+const char *loaded_version_of(const struct loaded *file, const struct import *import);
+
+/* Calls `visit` until one call returns true. Returns whether one did. */
+typedef bool import_visitor(void *argument, const struct import *import);
 bool loaded_each_import(const struct loaded *file, import_visitor *visit, void *argument);

@@ -8,7 +8,7 @@ static struct form metrics = {.description = {"", {{"lock_waits", "count"}, {"lo
 
 void lock_wait_end(struct lock_wait wait, enum lock_state state, const void *function)
 {
-    uint64_t end = stopwatch_now(), time = stopwatch_between(wait.start, end);
+    uint64_t time = stopwatch_since(wait.start);
     bool has_waited = state == LOCK_WAS_BUSY || (state == LOCK_MAY_HAVE_BEEN_BUSY && time >= LEAST_WAIT_NS);
     struct thread *thread = has_waited ? calls_thread() : nullptr;
     if (thread) {
@@ -16,7 +16,7 @@ void lock_wait_end(struct lock_wait wait, enum lock_state state, const void *fun
         amounts[WAITS]++;
         amounts[TIME] += time;
         if (wait.seat)
-            seat_count_lock_wait(wait.seat, wait.start, end);
+            seat_count_lock_wait(wait.seat, time);
     }
     if (wait.seat)
         STORE(&wait.seat->is_at_lock, false);

@@ -5,17 +5,14 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "collector/openmp/choices.h"
 #include "collector/openmp/loaded.h"
 
 #define RUNTIMES_MAX 16
 
-/* A choice is one word, so that it needs no lock: a page of code, a question, and the answer's place. */
-#define ANSWER_BITS 12
-#define QUESTION_BITS 8
-#define CHOICE_BITS 13
-#define CHOICE_TRIES 16
 /* The other questions are the numbers of the wrapped functions. */
-#define WHICH_RUNTIME ((1 << QUESTION_BITS) - 1)
+#define WHICH_RUNTIME (CHOICE_QUESTIONS - 1)
+#define NO_FUNCTION 1
 
 extern const struct next __start_rankprof_next[] __attribute__((visibility("hidden")));
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
@@ -23,65 +20,10 @@ extern const char __etext[] __attribute__((visibility("hidden")));
 
 THREAD_LOCAL const void *runtime_client;
 
-static uint64_t choices[1 << CHOICE_BITS];
-static uintptr_t answers[1 << ANSWER_BITS];
-static bool has_choices;
-
-static uint64_t key_of(uintptr_t code, size_t question)
-{
-    return code / SYS_PAGE << QUESTION_BITS | question;
-}
-
-static uint64_t *choice_at(uint64_t key, unsigned attempt)
-{
-    return &choices[((key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CHOICE_BITS)) + attempt) %
-                    ARRAY_SIZE(choices)];
-}
-
-/* 0 when it is not known. */
-static uintptr_t recall(uint64_t key)
-{
-    for (unsigned attempt = 0; attempt < CHOICE_TRIES; attempt++) {
-        uint64_t choice = LOAD(choice_at(key, attempt));
-        if (!choice)
-            break;
-        if (choice >> ANSWER_BITS == key)
-            return answers[choice % ARRAY_SIZE(answers)];
-    }
-    return 0;
-}
-
-static void remember(uint64_t key, uintptr_t answer)
-{
-    size_t place = 0;
-    for (uintptr_t held = 0; !REPLACE(&answers[place], &held, answer) && held != answer; held = 0)
-        if (++place == ARRAY_SIZE(answers))
-            return;
-    STORE(&has_choices, true);
-    for (unsigned attempt = 0; attempt < CHOICE_TRIES; attempt++) {
-        uint64_t held = 0;
-        if (REPLACE(choice_at(key, attempt), &held, key << ANSWER_BITS | place) || held >> ANSWER_BITS == key)
-            return;
-    }
-}
-
-static void forget_choices(void)
-{
-    if (EXCHANGE(&has_choices, false))
-        for (size_t i = 0; i < ARRAY_SIZE(choices); i++)
-            STORE(&choices[i], 0);
-}
-
-EXPORTED int dlclose(void *library)
-{
-    int result = NEXT(dlclose)(library);
-    forget_choices();
-    return result;
-}
-
 struct search {
-    const char *name;
+    const char *name, *version;
     uintptr_t caller;
+    uintptr_t first; /* what the name meant when the process started, or 0 */
     struct loaded client;
     size_t count;
     struct runtime {
@@ -103,36 +45,37 @@ static int survey(struct dl_phdr_info *info, size_t, void *argument)
 {
     struct search *search = argument;
     struct loaded file = loaded_describe(info);
-    if (loaded_holds(&file, search->caller))
+    if (!search->client.end && loaded_holds(&file, search->caller))
         search->client = file;
-    void *function = loaded_is_ours(&file) ? nullptr : loaded_function(&file, search->name);
+    void *function = loaded_is_ours(&file) ? nullptr : loaded_function(&file, search->name, search->version);
     if (function && search->count < RUNTIMES_MAX)
         search->runtimes[search->count++] = (struct runtime){file, function};
     return 0;
 }
 
-static bool is_wanted(void *search, const char *name, uintptr_t)
+static bool note_version(void *argument, const struct import *import)
 {
-    return strcmp(name, ((struct search *)search)->name) == 0;
+    struct search *search = argument;
+    if (strcmp(import->name, search->name) != 0)
+        return false;
+    search->version = loaded_version_of(&search->client, import);
+    return true;
 }
 
 static int adopt_importer(struct dl_phdr_info *info, size_t, void *argument)
 {
     struct search *search = argument;
-    struct loaded file = loaded_describe(info);
-    if (runtime_at(search, file.start) || !loaded_each_import(&file, is_wanted, search))
-        return 0;
-    search->client = file;
-    return 1;
+    search->client = loaded_describe(info);
+    return loaded_each_import(&search->client, note_version, search);
 }
 
 /* A function of the same family (GOMP, omp_ or __km) settles it, since a runtime has all or none of one. */
-static bool note_binding(void *argument, const char *name, uintptr_t address)
+static bool note_binding(void *argument, const struct import *import)
 {
     struct search *search = argument;
-    const struct runtime *runtime = runtime_at(search, address);
+    const struct runtime *runtime = runtime_at(search, import->address);
     search->bound = runtime ?: search->bound;
-    return runtime && strncmp(name, search->name, 4) == 0;
+    return runtime && strncmp(import->name, search->name, 4) == 0;
 }
 
 /* It runs in a callback for the loader's lock, which keeps the files loaded. */
@@ -144,8 +87,12 @@ static int examine(struct dl_phdr_info *, size_t, void *argument)
     if (search->bound)
         return 1;
     /* The call was the last thing that a function did, and returns to that one's caller. */
-    if (!loaded_each_import(&search->client, is_wanted, search))
+    if (!loaded_each_import(&search->client, note_version, search))
         dl_iterate_phdr(adopt_importer, search);
+    search->count = 0;
+    dl_iterate_phdr(survey, search);
+    if ((search->bound = runtime_at(search, search->first)))
+        return 1;
     loaded_each_import(&search->client, note_binding, search);
     for (size_t i = search->count; i-- > 0;)
         if (loaded_needs(&search->client, &search->runtimes[i].file))
@@ -172,34 +119,57 @@ static const struct runtime *global_runtime(const struct search *search)
     _exit(127);
 }
 
-/* The best guide is where the loader has bound the caller's other OpenMP functions. Without any, all that
- * matters is that a file keeps to one runtime. */
-__attribute__((noinline)) static void *choose(const char *name, uintptr_t caller)
+/* What was there at the start comes first, if it has the version. Then the best guide is where the loader has
+ * bound the caller's other OpenMP functions. Without any, all that matters is that a file keeps to one
+ * runtime. */
+__attribute__((noinline)) static void *choose(const struct next *next, uintptr_t caller)
 {
-    struct search search = {.name = name, .caller = caller};
+    struct search search = {.name = next->name, .caller = caller, .first = (uintptr_t)LOAD(&next->function)};
     dl_iterate_phdr(examine, &search);
     if (!search.count)
-        give_up(name);
-    uint64_t key = key_of(search.client.start, WHICH_RUNTIME);
-    const struct runtime *runtime = search.bound ?: runtime_at(&search, recall(key));
+        give_up(next->name);
+    uint64_t key = choice_key(search.client.start, WHICH_RUNTIME);
+    const struct runtime *runtime = search.bound ?: runtime_at(&search, choice_recall(key));
     if (!runtime)
         runtime = global_runtime(&search) ?: search.needed ?: search.runtimes;
-    remember(key, runtime->file.start);
+    choice_remember(key, runtime->file.start);
     return runtime->function;
 }
 
-void *runtime_bind(const struct next *next, const void *caller)
+static size_t question_of(const struct next *next)
+{
+    return (size_t)(next - __start_rankprof_next);
+}
+
+void *runtime_function(const struct next *next, const void *caller)
 {
     uintptr_t code = (uintptr_t)caller;
     if (code >= (uintptr_t)__ehdr_start && code < (uintptr_t)__etext)
         code = (uintptr_t)runtime_client;
-    uint64_t key = key_of(code, (size_t)(next - __start_rankprof_next));
-    void *function = (void *)recall(key);
+    uint64_t key = choice_key(code, question_of(next));
+    void *function = (void *)choice_recall(key);
     if (!function) {
         int saved_errno = errno;
-        function = choose(next->name, code);
-        remember(key, (uintptr_t)function);
+        function = choose(next, code);
+        choice_remember(key, (uintptr_t)function);
         errno = saved_errno;
     }
     return function;
+}
+
+__attribute__((noinline)) static uintptr_t find_sibling(const char *name, uintptr_t function)
+{
+    struct search search = {.name = name, .caller = function};
+    dl_iterate_phdr(survey, &search);
+    const struct runtime *runtime = runtime_at(&search, function);
+    return runtime ? (uintptr_t)runtime->function : NO_FUNCTION;
+}
+
+void *runtime_sibling(const struct next *next, const void *function)
+{
+    uint64_t key = choice_key((uintptr_t)function, question_of(next));
+    uintptr_t sibling = choice_recall(key);
+    if (!sibling)
+        choice_remember(key, sibling = find_sibling(next->name, (uintptr_t)function));
+    return sibling == NO_FUNCTION ? nullptr : (void *)sibling;
 }

@@ -1,5 +1,5 @@
-/* Finds the OpenMP runtime's function that a call would have reached without us. A runtime that was there
- * when the process started serves everyone. Those that come later may be in local scopes, and several. */
+/* Finds the OpenMP runtime's function that a call would have reached without us. A process can have several
+ * runtimes: in local scopes, or told apart only by the versions of their symbols. */
 #pragma once
 
 #include "collector/next.h"
@@ -9,12 +9,10 @@ extern THREAD_LOCAL const void *runtime_client;
 
 /* `caller` is any address in the calling file's code. Never nullptr: with no runtime at all the process ends,
  * as the loader would have ended it. */
-void *runtime_bind(const struct next *next, const void *caller);
+void *runtime_function(const struct next *next, const void *caller);
 
-static inline void *runtime_function(const struct next *next, const void *caller)
-{
-    return LOAD(&next->function) ?: runtime_bind(next, caller);
-}
+/* The function of that name in the same file as `function`, or nullptr. */
+void *runtime_sibling(const struct next *next, const void *function);
 
 #define RUNTIME(name, caller) ((typeof(name) *)runtime_function(NEXT_RECORD(#name), (const void *)(caller)))
 

@@ -63,14 +63,14 @@ void seat_turn(struct seat *seat, uint64_t now, enum lap_kind next)
 
 void seat_stop_work(struct seat *seat)
 {
-    uint64_t now = stopwatch_now();
+    uint64_t now = lap_now();
     seat_turn(seat, now, LAP_WAITING);
-    seat->work += stopwatch_between(seat->since, now);
+    seat->work += excess(now, seat->since);
 }
 
 void seat_resume_work(struct seat *seat)
 {
-    seat->since = stopwatch_now();
+    seat->since = lap_now();
     seat_turn(seat, seat->since, LAP_WORKING);
 }
 
@@ -81,10 +81,11 @@ void seat_end_phase(struct seat *seat, uint64_t longest)
     seat->work = seat->wait = 0;
 }
 
-void seat_count_lock_wait(struct seat *seat, uint64_t start, uint64_t end)
+void seat_count_lock_wait(struct seat *seat, uint64_t time)
 {
+    uint64_t end = lap_now(), start = MAX(excess(end, time) & ~LAP_KIND, seat->since);
     seat_turn(seat, start, LAP_WORKING);
-    seat->work += stopwatch_between(seat->since, start);
+    seat->work += start - seat->since;
     seat->since = end;
     seat_add(seat, OMP_LOCK_WAIT, lap_turn(&seat->lap, end, LAP_WORKING).time);
 }

@@ -59,8 +59,8 @@ void seat_resume_work(struct seat *seat);
 /* After a barrier, before which the busiest thread had worked for `longest`. */
 void seat_end_phase(struct seat *seat, uint64_t longest);
 
-/* Moves a wait that has just ended from work to lock waiting. */
-void seat_count_lock_wait(struct seat *seat, uint64_t start, uint64_t end);
+/* Moves a wait that has just ended from work to lock waiting.  */
+void seat_count_lock_wait(struct seat *seat, uint64_t time);
 
 /* Any thread can call these: to write what is held back, and with it what has passed of the present stretch.
  */

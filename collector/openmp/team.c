@@ -40,6 +40,19 @@ struct team *team_take(void)
     return measured_thread() ? team_pool_take() : nullptr;
 }
 
+static struct seat *seat_around(const struct team *team)
+{
+    return team->is_outermost ? nullptr : team->outer.seat;
+}
+
+/* A recursive region's elapsed time counts once. */
+static bool is_within(const struct seat *seat, const void *body)
+{
+    while (seat && seat->team->body != body)
+        seat = seat_around(seat->team);
+    return seat;
+}
+
 void team_open(struct team *team, void *body, void *data, const void *entry, const void *frame)
 {
     struct thread *thread = this_thread;
@@ -49,7 +62,7 @@ void team_open(struct team *team, void *body, void *data, const void *entry, con
     team->is_outermost = !outer;
     assume(
         &(struct role){.in_runtime = true, .client = body, .origin = {context, .frame = (uintptr_t)frame}});
-    uint64_t *amounts = CALLS_HERE(thread, &seat_metrics, body), now = stopwatch_now();
+    uint64_t *amounts = CALLS_HERE(thread, &seat_metrics, body), now = lap_now();
     if (outer)
         seat_turn(outer, now, LAP_IDLE);
     else if (ADD(&parallel.regions, 1) == 0)
@@ -68,7 +81,7 @@ void team_open(struct team *team, void *body, void *data, const void *entry, con
             team->longest_work[i] = 0;
     seat_take(team->seats, team, amounts, now);
     seat_add(team->seats, OMP_INSTANCES, steering_is_open());
-    lap_begin(&team->elapsed, now, LAP_WORKING);
+    lap_begin(&team->elapsed, now, is_within(outer, body) ? LAP_IDLE : LAP_WORKING);
 }
 
 static struct seat *find_seat(struct team *team, struct thread *thread)
@@ -116,7 +129,7 @@ static size_t seat_count(const struct team *team)
 /* The workers never learn that the last barrier has ended, so the opener closes their books. */
 void team_close(struct team *team)
 {
-    uint64_t now = stopwatch_now();
+    uint64_t now = lap_now();
     STORE(&team->instance, team->instance + 1);
     struct seat *end = team->seats + seat_count(team);
     uint64_t longest = 0;
@@ -201,17 +214,17 @@ static void catch_up(struct team *team, uint64_t now)
         seat_add(team->seats, OMP_PARALLEL, lap_split(&parallel.lap, now).time);
 }
 
-/* Only a thread that is at work can be sure that its teams stay open meanwhile. */
+/* A thread that spins does this too, since the one that it waits for may be asleep until it is killed. */
 void team_catch_up(bool at_once)
 {
-    uint64_t now = stopwatch_now();
-    for (struct seat *seat = team_working_seat(); seat;) {
+    uint64_t now = lap_now();
+    for (struct seat *seat = is_in_team() ? role.seat : nullptr; seat;) {
         struct team *team = seat->team;
-        if (at_once || stopwatch_between(LOAD(&team->caught_up), now) >= CATCH_UP_NS) {
+        if (at_once || excess(now, LOAD(&team->caught_up)) >= CATCH_UP_NS) {
             STORE(&team->caught_up, now);
             catch_up(team, now);
         }
-        seat = team->is_outermost ? nullptr : team->outer.seat;
+        seat = seat_around(team);
     }
 }
 

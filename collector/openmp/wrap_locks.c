@@ -27,7 +27,7 @@ static void *first_definition(const char *name, struct loaded *file)
     bool is_past_us = false;
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
         *file = (struct loaded){.path = map->l_name, .bias = map->l_addr, .dynamic = map->l_ld};
-        void *function = is_past_us && !loaded_is_ours(file) ? loaded_function(file, name) : nullptr;
+        void *function = is_past_us && !loaded_is_ours(file) ? loaded_function(file, name, nullptr) : nullptr;
         if (function)
             return function;
         is_past_us |= map->l_ld == _DYNAMIC;

@@ -76,15 +76,23 @@ static long wait_for_lock(any_function *lock, enum lock_state state, long a, lon
     }
 SECTIONS(WRAP_SECTION)
 
+/* Another tool's wrapper, or a library of stubs, may come without the function that tries. */
+static void set_lock(void *set, const struct next *tester, void *lock)
+{
+    int (*try)(void *) = runtime_sibling(tester, set);
+    if (!try || !try(lock))
+        wait_for_lock(set, try ? LOCK_WAS_BUSY : LOCK_MAY_HAVE_BEEN_BUSY, (long)lock, 0, 0, 0);
+}
+
 #define WRAP_LOCK(wrapper, name, try)                                                                        \
     EXPORTED void wrapper(void *lock);                                                                       \
     void wrapper(void *lock)                                                                                 \
     {                                                                                                        \
         void (*set)(void *) = runtime_function(NEXT_RECORD(#name), CALLER);                                  \
-        if (!lock_wait_is_wanted())                                                                          \
+        if (lock_wait_is_wanted())                                                                           \
+            set_lock(set, NEXT_RECORD(#try), lock);                                                          \
+        else                                                                                                 \
             set(lock);                                                                                       \
-        else if (!((int (*)(void *))runtime_function(NEXT_RECORD(#try), set))(lock))                         \
-            wait_for_lock((any_function *)(void (*)(void))set, LOCK_WAS_BUSY, (long)lock, 0, 0, 0);          \
     }
 
 /* Programs from before GCC 4.4 ask for a version whose lock is smaller, and must not come here. */
