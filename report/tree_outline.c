@@ -38,7 +38,10 @@ static uint32_t join(struct outline *outline, uint32_t context, uint32_t parent,
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a parent is a node that exists */
     if (parent != PROFILE_NONE && tree->nodes[parent].function == own->function)
         return parent;
-    uint32_t site = parent == PROFILE_NONE ? PROFILE_NONE : own->call_site;
+    /* The runtime's line that called a body or a task means nothing to the user, and differs among threads.
+     */
+    bool has_site = parent != PROFILE_NONE && outline->work[own->parent].kind != WORK_OPENMP;
+    uint32_t site = has_site ? own->call_site : PROFILE_NONE;
     /* Functions that call each other: later rounds join the first. */
     for (uint32_t above = parent; above != PROFILE_NONE; above = tree->nodes[above].parent)
         if (tree->nodes[above].function == own->function && tree->nodes[above].site == site &&

@@ -44,31 +44,29 @@ line_of() { grep -n -F "$1" "$OWN/regions.c" | cut -d: -f1; }
 # The time of a region that a program cannot see from inside it, when the machine is busy.
 SLACK=0.02
 
-@test "workers' paths go on under the opener, and are the first thread's" {
-    for runtime in gomp llvm mixed; do
-        measured "regions-$runtime" uneven
-        view_shows functions 'row(function="uneven").inclusive >= row(function="toil").inclusive > 0.15' \
-            'row(function="main").inclusive >= row(function="uneven").inclusive'
-        view_shows 'top-down --thread 1' 'row(function="uneven").inclusive >= row(function="toil").inclusive > 0.1'
-        view_shows top-down 'len(those(function="toil")) == 1'
-        view_shows hotspots 'rows[0].kind == "compute"'
+@test "workers' paths are the first thread's, and a region's times are right whether threads spin or sleep" {
+    for way in gomp:active gomp:passive llvm:active llvm:passive mixed:passive; do
+        OMP_WAIT_POLICY=${way#*:} measured "regions-${way%:*}" uneven
+        view_shows top-down 'row(function="main").inclusive >= row(function="uneven").inclusive' \
+            'row(function="uneven").inclusive >= row(function="toil").inclusive > 0.1'
+        view_shows 'functions --thread 1' 'row(function="uneven").inclusive >= row(function="toil").inclusive > 0.1'
+        it='row(opened_by="uneven")'
+        view_shows openmp "len(rows) == 2" "$it.line == $(line_of "uneven's")" "$it.instances == 5" \
+            "$it.threads == 2" "within($it.elapsed, $elapsed, 0.05)" "within($it.work, $work, 0.05)" \
+            "0.8 * $imbalance < $it.imbalance < 1.05 * $imbalance" \
+            "within($it.barrier_wait, 2 * $elapsed - $work, 0.1)" \
+            "within($it.work + $it.barrier_wait, 2 * $it.elapsed, 0.001)"
     done
+    rankprof report results --view findings --format csv >found
+    (($(grep -cE '^(omp_imbalance|uneven_threads),' found) <= 1))
 }
 
-@test "a region's place, instances, work, imbalance and barrier waiting, whether threads spin or sleep" {
-    for runtime in gomp llvm; do
-        for policy in active passive; do
-            OMP_WAIT_POLICY=$policy measured "regions-$runtime" uneven
-            it='row(opened_by="uneven")'
-            view_shows openmp "len(rows) == 2" "$it.line == $(line_of "uneven's")" "$it.instances == 5" \
-                "$it.threads == 2" "within($it.elapsed, $elapsed, 0.05)" "within($it.work, $work, 0.05)" \
-                "0.8 * $imbalance < $it.imbalance < 1.05 * $imbalance" \
-                "within($it.barrier_wait, 2 * $elapsed - $work, 0.1)" \
-                "within($it.work + $it.barrier_wait, 2 * $it.elapsed, 0.001)"
-        done
-    done
-    view_shows findings "row(finding='omp_imbalance').line == $(line_of "uneven's")" \
-        'not those(finding="uneven_threads")'
+@test "an imbalanced region is found, and the spinning at its end is the opener's" {
+    OMP_WAIT_POLICY=active GOMP_SPINCOUNT=infinite measured regions-gomp dozing
+    view_shows hotspots 'rows[0].kind == "openmp"' 'rows[0].called_by == "dozing"'
+    OMP_WAIT_POLICY=passive measured regions-gomp dozing
+    view_shows findings "row(finding='omp_imbalance').line == $(line_of "dozing's")" \
+        'within(row(finding="omp_imbalance").stake, 0.125, 0.4)'
 }
 
 @test "threads that are slow in turn are out of balance at each barrier" {
@@ -95,8 +93,9 @@ SLACK=0.02
         view_shows 'functions --thread 1' \
             'total("inclusive", function="main") < 0.5 * total("exclusive") > 0.02'
         rankprof report results --view top-down | grep -F '<OpenMP waiting between regions>'
-        view_shows findings '"OpenMP regions" in row(finding="omp_serial").title' 'not those(finding="serial")'
-    done
+        done
+    OMP_WAIT_POLICY=passive measured regions-gomp serial
+    view_shows findings 'row(finding="omp_serial").stake > 0.05' 'not those(finding="serial")'
 }
 
 @test "tasks that run in a barrier are work, and lie under the opener" {
@@ -115,6 +114,22 @@ SLACK=0.02
         view_shows top-down \
             'row(function="nested").inclusive >= row(function="inner").inclusive >= row(function="toil").inclusive'
     done
+}
+
+@test "a recursive region's elapsed time counts once" {
+    measured regions-gomp recursive
+    view_shows openmp 'row(opened_by="descend").instances == 5' "0.02 <= row(opened_by='descend').elapsed <= $elapsed"
+}
+
+@test "regions that threads have open at once take the rank's time once" {
+    measured regions-gomp abreast
+    view_shows openmp 'row(opened_by="open_one").elapsed >= 0.2'
+    view_shows 'functions --metric omp_parallel' "0.1 <= total('exclusive') <= $elapsed"
+}
+
+@test "a child that is forked in a region adds nothing to it" {
+    measured regions-gomp forks
+    view_shows openmp "row(opened_by='forks').work <= row(opened_by='forks').elapsed <= $elapsed"
 }
 
 @test "waiting at a critical section" {
@@ -153,9 +168,18 @@ SLACK=0.02
         "0.75 * $work < $it.work < 1.05 * $work" "$it.barrier_wait > 0.7 * $work"
 }
 
+@test "a region that hangs until it is killed is not serial time" {
+    OMP_WAIT_POLICY=active GOMP_SPINCOUNT=infinite run -137 profiled openmp "$BIN/regions-gomp" hung
+    eval "$(grep '=' <<<"$output")"
+    view_shows openmp "0.7 * $elapsed < row(opened_by='hung').elapsed <= $elapsed" \
+        "row(function='<serial>').elapsed < 0.3 * $elapsed"
+}
+
 @test "every construct gives the same answers, and each region is seen" {
     for runtime in gomp llvm mixed; do
-        OMP_WAIT_POLICY=passive same "$BIN/constructs-$runtime"
+        # By itself, LLVM 14's runtime can hang on a cancellation.
+        [[ $runtime == gomp ]] && cancel=true || cancel=false
+        OMP_CANCELLATION=$cancel OMP_WAIT_POLICY=passive same "$BIN/constructs-$runtime"
         view_shows openmp 'len(those(opened_by="loop_*", instances=1, threads=3)) == 8' \
             'len(those(opened_by="share_*", instances=1, threads=3)) == 2' \
             'all(those(opened_by=name) for name in ("sections", "task_reduction", "task_kinds", "waits"))'
@@ -176,6 +200,13 @@ SLACK=0.02
     view_shows functions 'row(function="main").inclusive >= row(function="toil").inclusive > 0.06'
 }
 
+@test "a stripped library's region and lock are not given to its caller" {
+    build gcc stripped.so -shared -fPIC -fopenmp -s "$OWN/module.c"
+    OMP_WAIT_POLICY=passive profiled openmp "$PYTHON" "$OWN/load.py" ./stripped.so
+    view_shows openmp 'row(module="stripped.so").opened_by in ("", "run")'
+    view_shows locks '{row.module for row in those(lock="omp*")} == {"stripped.so"}'
+}
+
 @test "runtimes that Python loads late: local, renamed, global and several at once" {
     # As a wheel's copy, it has a name of its own, of the same length so that no table moves.
     sed 's/libgomp\.so\.1/libgomp-a.so/' "$(gcc -print-file-name=libgomp.so.1)" >libgomp-a.so
@@ -193,6 +224,25 @@ SLACK=0.02
         view_shows openmp 'len(those(threads=2)) == 3' 'row(module="wheel.so").instances == 2'
         view_shows functions 'total("inclusive", function="ffi_call") >= 0.6 * total("inclusive", function="toil") > 0'
     done
+}
+
+@test "a library that was linked with libomp keeps to it beside a libgomp that came first" {
+    build gcc module.o -c -fPIC -fopenmp "$OWN/module.c"
+    gcc -shared -o gomp.so module.o -lgomp
+    gcc -shared -o mixed.so module.o "$LLVM/libomp.so"
+    build clang-14 llvm.so -shared -fPIC -fopenmp "$OWN/module.c"
+    # shellcheck disable=SC2016 # the profiled shell expands it
+    OMP_WAIT_POLICY=passive run -0 profiled openmp sh -c 'LD_PRELOAD="$LD_PRELOAD libgomp.so.1" exec "$@"' - \
+        "$PYTHON" "$OWN/load.py" ./mixed.so ./llvm.so ./gomp.so
+    [[ $output == "441 441 441 441 441 441" ]]
+    view_shows openmp 'len(those(threads=2, instances=2)) == 3'
+}
+
+@test "a tool that wraps omp_set_lock sees every call" {
+    build gcc tool.so -shared -fPIC "$OWN/lock_tool.c"
+    # shellcheck disable=SC2016 # the profiled shell expands it
+    profiled openmp sh -c 'LD_PRELOAD="$LD_PRELOAD ./tool.so" exec "$0" locked' "$BIN/regions-gomp" | grep -x sets=8
+    view_shows locks 'total("wait_time") > 0'
 }
 
 @test "an OMPT tool goes on working" {

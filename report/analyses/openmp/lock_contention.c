@@ -25,7 +25,7 @@ int find_lock_contention(struct summary *summary, struct finding *finding)
     for (size_t i = 0; i < scope->rank_count; i++)
         threads += fmax(scope->ranks[i]->working_threads, 2);
     double stake = fmin(time / threads, summary->usage->elapsed);
-    if (!worst || stake < LEAST_STAKE * summary->usage->elapsed)
+    if (!worst || !is_worth_saying(summary, stake))
         return 0;
     finding->stake = stake;
     finding->title =

@@ -24,7 +24,9 @@ static const char *kind_of(const char *function)
 static struct place place_of(const struct profile *profile, const struct work *work, uint32_t frame)
 {
     uint32_t caller = work[frame].caller, called = work[frame].called;
-    if (caller == PROFILE_NONE) {
+    /* Code with no name is the program's too, and not its caller. */
+    if (caller == PROFILE_NONE ||
+        (!work[called].in_call && function_of(profile, called)->kind == FUNCTION_UNNAMED)) {
         caller = profile->contexts[frame].parent;
         called = frame;
     }

@@ -38,7 +38,7 @@ int find_omp_imbalance(struct summary *summary, struct finding *finding)
         worst = own > most ? at : worst;
         most = fmax(most, own);
     }
-    if (!worst || stake < LEAST_STAKE * summary->usage->elapsed || threads_share_cores(summary))
+    if (!worst || !is_worth_saying(summary, stake) || threads_share_cores(summary))
         return 0;
     finding->stake = stake;
     finding->title = pool_printf(pool, "Imbalance in OpenMP regions costs %s of the run.",

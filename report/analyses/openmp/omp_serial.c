@@ -49,7 +49,7 @@ int find_omp_serial(struct summary *summary, struct finding *finding)
         fmin(regions->serial / regions->ranks, fmin(working, one_core) / (double)scope->rank_count);
     double stake = serial * (1 - 1 / threads);
     if (threads < 2 || regions->totals[OMP_PARALLEL] < LEAST_PARALLEL_SHARE * regions->life ||
-        stake < LEAST_STAKE * summary->usage->elapsed)
+        !is_worth_saying(summary, stake))
         return 0;
     uint32_t cause = (uint32_t)heaviest(of_function, scope->profile->function_count);
     finding->stake = stake;

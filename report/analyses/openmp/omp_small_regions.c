@@ -4,6 +4,9 @@
 #include "report/analyses/openmp/openmp.h"
 #include "report/analyses/openmp/parallel_regions.h"
 
+/* To wake a thread and to join it. Longer waits have other causes, such as a crowded machine. */
+#define MOST_COST_SECONDS 100e-6
+
 int find_omp_small_regions(struct summary *summary, struct finding *finding)
 {
     struct pool *pool = summary->pool;
@@ -13,14 +16,15 @@ int find_omp_small_regions(struct summary *summary, struct finding *finding)
     const struct parallel_region *worst = nullptr;
     double stake = 0, most = 0;
     for (const struct parallel_region *at = regions->rows; at < regions->rows + regions->count; at++) {
-        double own = parallel_region_stake(summary, regions, at, at->amounts[OMP_BARRIER_WAIT]);
+        double cost = fmin(at->amounts[OMP_BARRIER_WAIT], MOST_COST_SECONDS * at->amounts[OMP_THREADS]);
+        double own = parallel_region_stake(summary, regions, at, cost);
         if (!parallel_region_is_small(at))
             continue;
         stake += own;
         worst = own > most ? at : worst;
         most = fmax(most, own);
     }
-    if (!worst || stake < LEAST_STAKE * summary->usage->elapsed || threads_share_cores(summary))
+    if (!worst || !is_worth_saying(summary, stake) || threads_share_cores(summary))
         return 0;
     const double *amounts = worst->amounts;
     finding->stake = stake;

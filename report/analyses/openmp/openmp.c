@@ -38,10 +38,10 @@ static int line(const struct summary *summary, const char **text)
 static const struct view *const views[] = {&openmp_view, &locks_view, nullptr};
 
 static const struct finder_row finders[] = {
-    {"omp_serial", find_omp_serial, NEEDS_SAMPLES | NEEDS_NO_GPU},
-    {"omp_imbalance", find_omp_imbalance, NEEDS_SAMPLES | NEEDS_NO_GPU},
-    {"omp_small_regions", find_omp_small_regions, NEEDS_SAMPLES},
-    {"lock_contention", find_lock_contention, NEEDS_SAMPLES},
+    {"omp_serial", find_omp_serial, NEEDS_NO_GPU},
+    {"omp_imbalance", find_omp_imbalance, NEEDS_NO_GPU},
+    {"omp_small_regions", find_omp_small_regions, 0},
+    {"lock_contention", find_lock_contention, 0},
     {},
 };
 

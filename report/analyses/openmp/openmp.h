@@ -3,8 +3,14 @@
 
 #include "report/analysis.h"
 
-/* Findings need this share of the run at stake. */
-#define LEAST_STAKE 0.1
+#define LEAST_STAKE_SHARE 0.1
+/* These findings need no samples, so this is what spares them a very short run. */
+#define LEAST_STAKE_SECONDS 0.05
+
+static inline bool is_worth_saying(const struct summary *summary, double stake)
+{
+    return stake >= LEAST_STAKE_SECONDS && stake >= LEAST_STAKE_SHARE * summary->usage->elapsed;
+}
 
 extern const struct view openmp_view, locks_view;
 

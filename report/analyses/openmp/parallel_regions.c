@@ -30,7 +30,10 @@ static const char *opener_of(const struct scope *scope, const struct work *work,
     const char *body = region->place.function->name, *mark = strstr(body, OUTLINED_MARK);
     if (mark)
         return pool_printf(scope->pool, "%.*s", (int)(mark - body), body);
-    return work->caller == PROFILE_NONE ? nullptr : function_of(scope->profile, work->caller)->name;
+    /* In a stripped library the nearest caller with a name is another library's. */
+    const struct profile_function *caller =
+        work->caller == PROFILE_NONE ? nullptr : function_of(scope->profile, work->caller);
+    return caller && caller->module == region->place.function->module ? caller->name : nullptr;
 }
 
 static void measure_serial(const struct scope *scope, struct parallel_regions *regions)

@@ -113,6 +113,21 @@ CASE waits(void)
     show("critical");
 }
 
+CASE cancels(void)
+{
+#pragma omp parallel
+    {
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < COUNT; i++) {
+#pragma omp cancel for if (i == 3)
+        }
+#pragma omp cancel parallel if (omp_get_thread_num() == 1)
+#pragma omp barrier
+        cells[omp_get_thread_num()] = 1;
+    }
+    show("cancels");
+}
+
 CASE league(void)
 {
 #pragma omp teams distribute parallel for num_teams(2) thread_limit(2)
@@ -158,6 +173,7 @@ int main(void)
     task_reduction();
     task_kinds();
     waits();
+    cancels();
     league();
     share_five();
     share_forty();

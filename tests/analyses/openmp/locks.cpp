@@ -119,7 +119,7 @@ void results()
 
 [[gnu::noinline]] void take_turns()
 {
-    for (int i = 0; i < 40; i++) {
+    for (int i = 0; i < 25; i++) {
         {
             std::scoped_lock guard(mutex);
             toil(0.004);

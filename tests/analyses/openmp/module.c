@@ -6,14 +6,13 @@
 static int arrived, answer;
 static omp_lock_t lock;
 
-/* Each of these ends in a jump to the runtime, and leaves no return address in this library. */
+/* It, its body and its task end in a jump to the runtime, which leaves no return address in this library. */
 __attribute__((noinline)) static void open_region(void)
 {
 #pragma omp parallel num_threads(2)
     {
-        toil(0.02 * omp_get_thread_num());
 #pragma omp critical
-        arrived++;
+        arrived += toil(0.01) > 0;
 #pragma omp barrier
         omp_set_lock(&lock);
         answer += 100 * arrived + 10 * omp_get_num_threads() + omp_get_thread_num();

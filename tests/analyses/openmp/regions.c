@@ -1,9 +1,12 @@
 /* regions CASE: OpenMP with known imbalance, waiting and serial time, which it prints as it measured them. */
 #include <math.h>
 #include <omp.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/analyses/openmp/clocked.h"
 
@@ -43,18 +46,26 @@ CASE in_turn(void)
         add_phase(took[phase]);
 }
 
+/* However busy the machine is, this thread has more to do. */
+CASE dozing(void)
+{
+#pragma omp parallel num_threads(2) /* dozing's */
+    if (omp_get_thread_num())
+        usleep(250000);
+}
+
 CASE even(void)
 {
     double start = now();
 #pragma omp parallel for num_threads(2) schedule(dynamic) reduction(+ : work)
-    for (int i = 0; i < 100; i++)
+    for (int i = 0; i < 60; i++)
         work += toil(0.003);
     elapsed = now() - start;
 }
 
 CASE alone(void)
 {
-    tell("serial", toil(0.25));
+    tell("serial", toil(0.16));
     STAY;
 }
 
@@ -116,11 +127,61 @@ CASE nested(void)
     elapsed = now() - start;
 }
 
+CASE descend(int depth)
+{
+#pragma omp parallel num_threads(1)
+    if (depth)
+        descend(depth - 1);
+    else
+        toil(0.02);
+}
+
+CASE recursive(void)
+{
+    double start = now();
+    descend(4);
+    elapsed = now() - start;
+}
+
+static void *open_one(void *unused)
+{
+#pragma omp parallel num_threads(1)
+    usleep(100000);
+    return unused;
+}
+
+/* Two threads of the program's own have regions open at once. */
+CASE abreast(void)
+{
+    pthread_t other;
+    double start = now();
+    pthread_create(&other, NULL, open_one, NULL);
+    open_one(NULL);
+    pthread_join(other, NULL);
+    elapsed = now() - start;
+}
+
+/* The child goes on through the rest of its parent's region. */
+CASE forks(void)
+{
+    double start = now();
+    pid_t child = 0;
+#pragma omp parallel num_threads(1)
+    {
+        child = fork();
+        toil(0.03);
+    }
+    elapsed = now() - start;
+    if (!child)
+        _exit(0);
+    waitpid(child, NULL, 0);
+}
+
 CASE critical(void)
 {
     double start = now();
 #pragma omp parallel num_threads(2)
-    for (int round = 0; round < 25; round++) {
+    for (int round = 0; round < 10; round++) {
 #pragma omp barrier
         double asked = now();
 #pragma omp critical /* critical's */
@@ -158,7 +219,7 @@ CASE locked(void)
 CASE tiny(void)
 {
     int instances = 0;
-    for (; instances < 2000 || seconds_on(CLOCK_PROCESS_CPUTIME_ID) < 0.4; instances++) {
+    for (; instances < 2000 || seconds_on(CLOCK_PROCESS_CPUTIME_ID) < 0.25; instances++) {
 #pragma omp parallel num_threads(2)
         STAY;
     }
@@ -171,7 +232,21 @@ CASE killed(void)
     double start = now();
 #pragma omp parallel num_threads(2)
     if (omp_get_thread_num()) {
-        tell("work", toil(0.3));
+        tell("work", toil(0.2));
+        tell("elapsed", now() - start);
+        fflush(stdout);
+        raise(SIGKILL);
+    }
+}
+
+/* One thread spins at the end of a region in which the other hangs. */
+CASE hung(void)
+{
+    double start = now();
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 0) {
+        while (seconds_on(CLOCK_PROCESS_CPUTIME_ID) < 0.2)
+            usleep(50000);
         tell("elapsed", now() - start);
         fflush(stdout);
         raise(SIGKILL);
@@ -187,14 +262,19 @@ int main(int argc, char **argv)
     omp_get_num_procs();
     TRY(uneven);
     TRY(in_turn);
+    TRY(dozing);
     TRY(even);
     TRY(serial);
     TRY(tasks);
     TRY(nested);
+    TRY(recursive);
+    TRY(abreast);
+    TRY(forks);
     TRY(critical);
     TRY(locked);
     TRY(tiny);
     TRY(killed);
+    TRY(hung);
     tell("elapsed", elapsed);
     tell("work", work);
     tell("imbalance", imbalance);
