@@ -52,6 +52,7 @@ CASE dozing(void)
 #pragma omp parallel num_threads(2) /* dozing's */
     if (omp_get_thread_num())
         usleep(250000);
+    STAY;
 }
 
 CASE even(void)
