@@ -7,6 +7,7 @@
 
 #include "collector/openmp/choices.h"
 #include "collector/openmp/loaded.h"
+#include "collector/thread.h"
 
 #define RUNTIMES_MAX 16
 
@@ -105,9 +106,11 @@ static const struct runtime *global_runtime(const struct search *search)
 {
     if (SYS(gettid) != SYS(getpid))
         return nullptr;
+    own_work++;
     void *function = dlsym(RTLD_NEXT, search->name);
     if (!function)
         dlerror();
+    own_work--;
     return runtime_at(search, (uintptr_t)function);
 }
 

@@ -238,6 +238,11 @@ SLACK=0.02
     view_shows openmp 'len(those(threads=2, instances=2)) == 3'
 }
 
+@test "other analyses' paths go on under the opener too" {
+    OMP_WAIT_POLICY=passive profiled openmp,wallclock "$BIN/regions-gomp" dozing
+    view_shows 'functions --thread 1 --metric wall_time' 'row(function="dozing").inclusive > 0.24'
+}
+
 @test "a tool that wraps omp_set_lock sees every call" {
     build gcc tool.so -shared -fPIC "$OWN/lock_tool.c"
     # shellcheck disable=SC2016 # the profiled shell expands it
