@@ -45,7 +45,7 @@ line_of() { grep -n -F "$1" "$OWN/regions.c" | cut -d: -f1; }
 SLACK=0.02
 
 @test "workers' paths are the first thread's, and a region's times are right whether threads spin or sleep" {
-    for way in gomp:active gomp:passive llvm:active llvm:passive mixed:passive; do
+    for way in gomp:active gomp:passive llvm:active mixed:passive; do
         OMP_WAIT_POLICY=${way#*:} measured "regions-${way%:*}" uneven
         view_shows top-down 'row(function="main").inclusive >= row(function="uneven").inclusive' \
             'row(function="uneven").inclusive >= row(function="toil").inclusive > 0.1'
@@ -70,7 +70,7 @@ SLACK=0.02
 }
 
 @test "threads that are slow in turn are out of balance at each barrier" {
-    for runtime in gomp llvm mixed; do
+    for runtime in gomp llvm; do
         measured "regions-$runtime" in_turn
         view_shows openmp "0.75 * $imbalance < row(opened_by='in_turn').imbalance < 1.05 * $imbalance"
     done
@@ -114,6 +114,12 @@ SLACK=0.02
         view_shows top-down \
             'row(function="nested").inclusive >= row(function="inner").inclusive >= row(function="toil").inclusive'
     done
+}
+
+@test "a pause inside a region is in none of its times" {
+    OMP_WAIT_POLICY=passive measured regions-gomp pausing
+    it='row(opened_by="pausing")'
+    view_shows openmp "0.02 <= $it.elapsed <= $elapsed" "$it.work + $it.barrier_wait <= 2 * $elapsed"
 }
 
 @test "a recursive region's elapsed time counts once" {

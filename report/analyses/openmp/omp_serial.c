@@ -43,8 +43,7 @@ int find_omp_serial(struct summary *summary, struct finding *finding)
     const double *of_function = serial_work(summary, &working);
     /* Sleep and MPI have findings of their own, and other threads than OpenMP's may be at work. */
     for (size_t i = 0; i < scope->rank_count; i++)
-        one_core += span_seconds(scope->ranks[i]->start, scope->ranks[i]->end) -
-                    summary->usage->ranks[i].several_busy;
+        one_core += measured_seconds(scope->ranks[i]) - summary->usage->ranks[i].several_busy;
     double serial =
         fmin(regions->serial / regions->ranks, fmin(working, one_core) / (double)scope->rank_count);
     double stake = serial * (1 - 1 / threads);

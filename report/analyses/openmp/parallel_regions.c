@@ -42,7 +42,7 @@ static void measure_serial(const struct scope *scope, struct parallel_regions *r
         const struct profile_rank *rank = scope->ranks[i];
         if (rank->analyses & ANALYSIS_OPENMP) {
             regions->ranks++;
-            regions->life += span_seconds(rank->start + rank->paused_time, rank->end);
+            regions->life += measured_seconds(rank);
         }
     }
     regions->serial = fmax(regions->life - regions->totals[OMP_PARALLEL], 0);

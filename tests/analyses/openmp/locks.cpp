@@ -122,7 +122,7 @@ void results()
     for (int i = 0; i < 25; i++) {
         {
             std::scoped_lock guard(mutex);
-            toil(0.004);
+            usleep(5000);
         }
         usleep(200);
     }

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "include/rankprof.h"
 #include "tests/analyses/openmp/clocked.h"
 
 #define CASE __attribute__((noinline)) static void
@@ -53,6 +54,21 @@ CASE dozing(void)
     if (omp_get_thread_num())
         usleep(250000);
     STAY;
+}
+
+CASE pausing(void)
+{
+    double start = now(), paused = 0;
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num()) {
+        usleep(20000);
+        rankprof_pause();
+        paused = now();
+        usleep(100000);
+        paused = now() - paused;
+        rankprof_resume();
+    }
+    elapsed = now() - start - paused;
 }
 
 CASE even(void)
@@ -264,6 +280,7 @@ int main(int argc, char **argv)
     TRY(uneven);
     TRY(in_turn);
     TRY(dozing);
+    TRY(pausing);
     TRY(even);
     TRY(serial);
     TRY(tasks);
