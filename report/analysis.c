@@ -1,6 +1,63 @@
 #include "report/analysis.h"
 
+#include <string.h>
+
+#define VIEW_OPTION "--view "
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_-"
+
 const struct analysis_report *const analysis_reports[] = {
     &wallclock_report, &mpi_report,    &io_report,      &memory_report, &openmp_report,
     &counters_report,  &events_report, &regions_report, nullptr,
 };
+
+int analyses_collect(struct summary *summary)
+{
+    for (const struct analysis_report *const *report = analysis_reports; *report; report++) {
+        if (!analysis_applies(*report, summary->scope))
+            continue;
+        struct summary_part part = {.report = *report};
+        if (part.report->line && part.report->line(summary, &part.text) < 0)
+            return -1;
+        *POOL_APPEND(summary->pool, summary->parts, summary->part_count) = part;
+    }
+    return 0;
+}
+
+/* The length of " --rank 3" or its like at the start of the text, or 0. */
+static size_t option_length(const char *text)
+{
+    static const char *const options[] = {" --rank ", " --over ", " --metric ", nullptr};
+    for (const char *const *option = options; *option; option++) {
+        size_t length = strlen(*option);
+        size_t value = strncmp(text, *option, length) == 0 ? strspn(text + length, NAME_CHARACTERS) : 0;
+        if (value)
+            return length + value;
+    }
+    return 0;
+}
+
+/* Advice may quote a user's names, so only what is known to be harmless in a shell is taken from it. */
+static const char *options_in(struct pool *pool, const char *advice)
+{
+    for (const char *start = advice; (start = strstr(start, VIEW_OPTION)); start++) {
+        const char *name = start + strlen(VIEW_OPTION), *end = name + strspn(name, NAME_CHARACTERS);
+        if (!view_exists(pool_printf(pool, "%.*s", (int)(end - name), name)))
+            continue;
+        while (option_length(end))
+            end += option_length(end);
+        return pool_printf(pool, "%.*s", (int)(end - start), start);
+    }
+    return nullptr;
+}
+
+const char *finding_options(struct pool *pool, const struct finding *finding)
+{
+    const char *advised = finding->advice ? options_in(pool, finding->advice) : nullptr;
+    if (advised)
+        return advised;
+    for (const struct analysis_report *const *report = analysis_reports; *report; report++)
+        for (const struct finder_row *row = (*report)->finders; row && row->name; row++)
+            if (strcmp(row->name, finding->name) == 0 && analysis_first_view(*report))
+                return pool_printf(pool, VIEW_OPTION "%s", analysis_first_view(*report)->name);
+    return nullptr;
+}

@@ -26,7 +26,20 @@ extern const struct analysis_report *const analysis_reports[];
 extern const struct analysis_report wallclock_report, mpi_report, io_report, memory_report, openmp_report,
     counters_report, events_report, regions_report;
 
+/* Fills in the summary's parts, once it has its findings. */
+int analyses_collect(struct summary *summary);
+
+/* The options of `rankprof report` that show most of a finding, such as "--view timeline --rank 3": those
+ * that its advice gives, or else the first view of its analysis. nullptr if there are none. */
+const char *finding_options(struct pool *pool, const struct finding *finding);
+
 static inline bool analysis_applies(const struct analysis_report *report, const struct scope *scope)
 {
     return !report->analysis || scope->analyses & report->analysis;
+}
+
+/* The one that says most, or nullptr. */
+static inline const struct view *analysis_first_view(const struct analysis_report *report)
+{
+    return report->views ? report->views[0] : nullptr;
 }

@@ -30,6 +30,15 @@ static size_t list_views(const struct view *all[VIEWS_MAX])
     return count;
 }
 
+bool view_exists(const char *name)
+{
+    const struct view *all[VIEWS_MAX];
+    for (size_t i = list_views(all); i-- > 0;)
+        if (strcmp(all[i]->name, name) == 0)
+            return true;
+    return false;
+}
+
 /* nullptr for a view of the samples. */
 static const struct analysis_report *analysis_of(const struct view *wanted)
 {

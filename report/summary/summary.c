@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/findings/finder.h"
+#include "report/analysis.h"
 
 static void split_time(struct summary *summary)
 {
@@ -126,7 +126,7 @@ struct summary *summary_of(struct scope *scope)
     measure_efficiency(summary);
     measure_waste(summary);
     measure_memory(summary);
-    if (findings_collect(summary) < 0)
+    if (findings_collect(summary) < 0 || analyses_collect(summary) < 0)
         return nullptr;
     summary->verdict = verdict_of(summary);
     return summary;

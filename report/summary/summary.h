@@ -1,4 +1,4 @@
-/* The answer about one step, as data: verdict, figures, hotspots, findings and quality. */
+/* The answer about one step, as data: verdict, figures, hotspots, findings, analyses and quality. */
 #pragma once
 
 #include "common/figures.h"
@@ -26,6 +26,12 @@ struct finding {
     uint32_t line;
 };
 
+/* An analysis that applies to the step. */
+struct summary_part {
+    const struct analysis_report *report;
+    const char *text; /* its line, or nullptr */
+};
+
 struct summary {
     struct scope *scope;
     struct pool *pool; /* the scope's */
@@ -42,12 +48,15 @@ struct summary {
     struct finding *findings; /* highest stake first */
     size_t finding_count;
     const char *verdict;
+
+    struct summary_part *parts; /* in the order of analysis_reports */
+    size_t part_count;
 };
 
 /* Owned by the scope, whose metric must be cpu_time. nullptr on failure. */
 struct summary *summary_of(struct scope *scope);
 
-/* A record of the figures, with the findings, hotspots, steps and notes as its parts. */
+/* A record of the figures, with the findings, hotspots, steps, notes and analyses as its parts. */
 struct table *summary_table(const struct summary *summary);
 struct table *hotspots_table(struct scope *scope, const struct hotspots *hotspots, size_t top);
 struct table *steps_table(struct scope *scope);

@@ -6,25 +6,41 @@
 
 #include "common/spec.h"
 #include "common/util.h"
+#include "report/analysis.h"
 #include "report/format.h"
 #include "report/order.h"
 #include "report/summary/summary.h"
 
 #define NAME_WIDTH 40
+#define LEAD_WIDTH 12
+#define ONE_LINE (FILE_WIDTH - LEAD_WIDTH)
+
+enum spacing {
+    AIRY,
+    DENSE, /* no blank lines */
+    TERSE, /* nor those on the cores, the memory and the other steps */
+};
 
 struct detail {
     size_t hotspots, findings, explained_findings, notes, steps;
-    size_t text_width; /* of a note or a finding's paragraph */
+    size_t text_width;     /* of a note or a finding's paragraph */
+    size_t analysis_width; /* of an analysis's line */
+    enum spacing spacing;
 };
 
-/* Each is tried in turn. The last fits REPORT_SUMMARY_LINES whatever the names are. */
+/* Each is tried in turn. The last fits REPORT_SUMMARY_LINES whatever the names and the analyses are. */
 static const struct detail details[] = {
-    {10, SIZE_MAX, SIZE_MAX, SIZE_MAX, 8, SIZE_MAX},
-    {5, 5, 5, 4, 3, 400},
-    {5, 5, 2, 3, 2, 400},
-    {4, 4, 1, 3, 2, 300},
-    {3, 3, 1, 2, 1, 190},
-    {3, 2, 0, 1, 0, 90},
+    {10, SIZE_MAX, SIZE_MAX, SIZE_MAX, 8, SIZE_MAX, SIZE_MAX, AIRY},
+    {5, 5, 5, 4, 3, 400, 400, AIRY},
+    {5, 5, 2, 3, 2, 400, 400, AIRY},
+    {4, 4, 1, 3, 2, 300, 300, AIRY},
+    {3, 3, 1, 2, 1, 190, 190, AIRY},
+    {3, 2, 1, 1, 0, 190, 190, AIRY},
+    {3, 1, 1, 1, 0, 190, 190, AIRY},
+    {3, 1, 1, 1, 0, 190, 190, DENSE},
+    {3, 1, 1, 1, 0, 190, ONE_LINE, DENSE},
+    {3, 2, 0, 1, 0, 90, ONE_LINE, DENSE},
+    {3, 1, 0, 1, 0, 90, ONE_LINE, TERSE},
 };
 
 /* Prose is hard to read across a wide terminal. */
@@ -35,9 +51,15 @@ static struct page for_prose(const struct page *page)
 
 static void write_entry(const struct page *page, const char *label, const char *text)
 {
-    char lead[16];
-    snprintf(lead, sizeof lead, "%-12s", label);
+    char lead[LEAD_WIDTH + 1];
+    snprintf(lead, sizeof lead, "%-*s", LEAD_WIDTH, label);
     page_paragraph(page, lead, INK_PLAIN, text);
+}
+
+static void write_gap(const struct page *page, const struct detail *detail)
+{
+    if (detail->spacing == AIRY)
+        fputc('\n', page->out);
 }
 
 static const char *say_name(struct pool *pool, const char *name)
@@ -128,7 +150,11 @@ static void write_efficiency(const struct summary *summary, const struct page *p
     else if (!isnan(figures->parallel_efficiency) && summary->usage->threaded)
         write_entry(page, "Efficiency",
                     pool_printf(pool, "parallel %s", say_share(figures->parallel_efficiency).text));
+}
 
+static void write_cores(const struct summary *summary, const struct page *page)
+{
+    struct pool *pool = summary->pool;
     const struct job_usage *job = &summary->job;
     if (job->requested_cores && job->elapsed > 0)
         write_entry(page, "Cores",
@@ -157,6 +183,14 @@ static void write_memory(const struct summary *summary, const struct page *page)
                            say_share(summary->figures.memory_share).text,
                            say_bytes(node->node->memory_limit).text, say_name(pool, node->node->name));
     write_entry(page, "Memory", text);
+}
+
+static void write_analyses(const struct summary *summary, const struct page *page, size_t width)
+{
+    for (const struct summary_part *part = summary->parts; part < summary->parts + summary->part_count;
+         part++)
+        if (part->text)
+            write_entry(page, part->report->title, text_cut(summary->pool, part->text, width));
 }
 
 static void write_notes(struct pool *pool, const struct quality *quality, const struct page *page,
@@ -195,18 +229,19 @@ static void write_other_steps(const struct summary *summary, const struct page *
         write_entry(page, "Other steps", text);
 }
 
-static void write_hotspots(const struct summary *summary, const struct page *page, size_t count)
+static void write_hotspots(const struct summary *summary, const struct page *page,
+                           const struct detail *detail)
 {
     const struct hotspots *hotspots = summary->hotspots;
+    size_t count = MIN(summary->scope->query.top ?: detail->hotspots, hotspots->count);
     /* Crumbs are only clutter. */
-    count = MIN(count, hotspots->count);
     while (!summary->scope->query.top && count > 1 &&
            hotspots->spots[count - 1].amount < 0.005 * summary->scope->total)
         count--;
     if (!count)
         return;
     struct error ignored;
-    fputc('\n', page->out);
+    write_gap(page, detail);
     text_format.write(hotspots_table(summary->scope, hotspots, count), page, &ignored);
 }
 
@@ -259,10 +294,10 @@ static void write_next_step(const struct summary *summary, const struct page *pa
     const char *what = scope->query.settings.what;
     const char *step =
         scope->query.step ? pool_printf(pool, " --step %s", shell_word(pool, scope->step->name)) : "";
-    fputc('\n', page->out);
+    const char *options = summary->finding_count ? finding_options(pool, &summary->findings[0]) : nullptr;
     page_paragraph(&(struct page){page->out, SIZE_MAX, page->colour}, "More: ", INK_PLAIN,
-                   pool_printf(pool, "rankprof report %s%s --view top-down",
-                               what ? shell_word(pool, what) : "RESULTS", step));
+                   pool_printf(pool, "rankprof report %s%s %s", what ? shell_word(pool, what) : "RESULTS",
+                               step, options ?: "--view top-down"));
 }
 
 static void write_with(const struct summary *summary, const struct page *page, const struct detail *detail)
@@ -273,14 +308,20 @@ static void write_with(const struct summary *summary, const struct page *page, c
                    text_cut(summary->pool, summary->verdict, detail->text_width));
     write_split(summary, &prose);
     write_efficiency(summary, &prose);
-    write_memory(summary, &prose);
+    if (detail->spacing != TERSE) {
+        write_cores(summary, &prose);
+        write_memory(summary, &prose);
+    }
+    write_analyses(summary, &prose, detail->analysis_width);
     write_entry(&prose, "Quality", quality_line(summary->pool, &summary->quality));
     write_notes(summary->pool, &summary->quality, &prose, detail);
-    write_other_steps(summary, &prose, detail->steps);
-    write_hotspots(summary, page, summary->scope->query.top ?: detail->hotspots);
+    if (detail->spacing != TERSE)
+        write_other_steps(summary, &prose, detail->steps);
+    write_hotspots(summary, page, detail);
     if (summary->finding_count)
-        fputc('\n', page->out);
+        write_gap(page, detail);
     write_findings(summary, &prose, detail);
+    write_gap(page, detail);
     write_next_step(summary, page);
 }
 

@@ -1,7 +1,7 @@
 /* The summary and its findings, as tables. */
 #include "report/summary/summary.h"
 
-#include "report/view.h"
+#include "report/analysis.h"
 
 #define HOTSPOTS_KEPT 10
 
@@ -49,6 +49,23 @@ static struct table *notes_table(const struct summary *summary)
     return table;
 }
 
+static struct table *analyses_table(const struct summary *summary)
+{
+    static const struct column columns[] = {
+        {"analysis", UNIT_TEXT}, {"text", UNIT_TEXT}, {"view", UNIT_TEXT}, {}};
+    struct table *table = table_create(summary->pool, "analyses", columns);
+    for (const struct summary_part *part = summary->parts; part < summary->parts + summary->part_count;
+         part++) {
+        if (!part->text)
+            continue;
+        const struct view *view = analysis_first_view(part->report);
+        table_text(table, part->report->title);
+        table_text(table, part->text);
+        table_text(table, view ? view->name : nullptr);
+    }
+    return table;
+}
+
 static void write_summary(const void *summary, const struct page *page)
 {
     summary_write(summary, page, SIZE_MAX);
@@ -87,6 +104,7 @@ struct table *summary_table(const struct summary *summary)
     table_attach(record, hotspots_table(scope, summary->hotspots, scope->query.top ?: HOTSPOTS_KEPT));
     table_attach(record, steps_table(scope));
     table_attach(record, notes_table(summary));
+    table_attach(record, analyses_table(summary));
     record->prose = write_summary;
     record->subject = summary;
     return record;
