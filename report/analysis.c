@@ -1,6 +1,7 @@
 #include "report/analysis.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define VIEW_OPTION "--view "
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_-"
@@ -60,4 +61,30 @@ const char *finding_options(struct pool *pool, const struct finding *finding)
             if (strcmp(row->name, finding->name) == 0 && analysis_first_view(*report))
                 return pool_printf(pool, VIEW_OPTION "%s", analysis_first_view(*report)->name);
     return nullptr;
+}
+
+size_t analysis_views_within(const struct analysis_report *report, const struct scope *scope, size_t rows)
+{
+    size_t count = 0, held = 0;
+    while (report->views && report->views[count])
+        count++;
+    for (size_t i = 0; i < scope->rank_count; i++)
+        held +=
+            (size_t)scope->ranks[i]->rows[DETAIL_VALUES].count + scope->ranks[i]->rows[DETAIL_ENTRIES].count;
+    return held > rows ? MIN(count, 1) : count;
+}
+
+const char *analysis_views_left(struct pool *pool, const struct analysis_report *report, size_t built)
+{
+    const char *names = nullptr;
+    for (size_t i = built; report->views && report->views[i]; i++)
+        names = names ? pool_printf(pool, "%s, %s", names, report->views[i]->name) : report->views[i]->name;
+    return names ? pool_printf(pool, "%s: in a job this large, only 'rankprof report --view' shows %s.",
+                               report->title, names)
+                 : nullptr;
+}
+
+const char *analysis_view_failure(const struct scope *scope, const struct view *view)
+{
+    return pool_printf(scope->pool, "The %s view is missing: %s.", view->name, scope->error->text);
 }

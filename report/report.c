@@ -7,9 +7,11 @@
 #include "common/printable.h"
 #include "common/util.h"
 #include "report/analysed.h"
+#include "report/analysis.h"
 #include "report/format.h"
-#include "report/summary/summary.h"
-#include "report/view.h"
+
+/* A pass over this many values and entries takes a small part of a second. */
+#define QUICK_PASS_ROWS 1000000
 
 struct report *report_create(struct profile *profile, const struct report_settings *settings,
                              struct error *error)
@@ -74,27 +76,67 @@ static bool belongs_in_file(const struct view *view, const struct summary *summa
     return view != &source_view || scope->profile->source_count;
 }
 
-int report_write_text(struct report *report, FILE *out, struct error *error)
+static int write_table(struct report *report, const struct table *table, const struct page *page)
+{
+    if (!table)
+        return -1;
+    fputs("\n\n", page->out);
+    return text_format.write(table, page, &report->error);
+}
+
+static void write_remark(const char *remark, const struct page *page)
+{
+    fputc('\n', page->out);
+    page_paragraph(page, "", INK_FAINT, remark);
+}
+
+/* A view that lacks its data must not cost the job the rest of its report. */
+static int write_analysis(struct report *report, const struct analysis_report *analysis,
+                          const struct page *page)
+{
+    struct scope *scope = report->scope;
+    size_t count = analysis_views_within(analysis, scope, QUICK_PASS_ROWS);
+    for (size_t i = 0; i < count; i++) {
+        const struct table *table = analysis->views[i]->build(scope);
+        if (!table)
+            write_remark(analysis_view_failure(scope, analysis->views[i]), page);
+        else if (table_rows(table) && write_table(report, table, page) < 0)
+            return -1;
+    }
+    const char *left = analysis_views_left(scope->pool, analysis, count);
+    if (left)
+        write_remark(left, page);
+    return 0;
+}
+
+static struct table *build_view(struct report *report, const struct view *view)
+{
+    bool is_of_code = view == &functions_view || view == &top_down_view || view == &source_view;
+    struct scope *scope = is_of_code ? scope_by_default(report->scope) : report->scope;
+    return scope ? view->build(scope) : nullptr;
+}
+
+/* What was asked for by name comes before the views of the samples. */
+static int write_views(struct report *report, const struct page *page)
 {
     static const struct view *const views[] = {
         &steps_view, &functions_view, &top_down_view, &source_view, &imbalance_view,
         &ranks_view, &nodes_view,     &threads_view,  &cores_view,  &timeline_view};
+    const struct summary *summary = report->summary;
+    for (size_t i = 0; i < summary->part_count; i++)
+        if (write_analysis(report, summary->parts[i].report, page) < 0)
+            return -1;
+    for (size_t i = 0; i < ARRAY_SIZE(views); i++)
+        if (belongs_in_file(views[i], summary) && write_table(report, build_view(report, views[i]), page) < 0)
+            return -1;
+    return 0;
+}
+
+int report_write_text(struct report *report, FILE *out, struct error *error)
+{
     struct page page = {out, FILE_WIDTH, false};
     write_summary(report, &page, SIZE_MAX);
-    for (size_t i = 0; report->summary && i < ARRAY_SIZE(views); i++) {
-        if (!belongs_in_file(views[i], report->summary))
-            continue;
-        bool is_of_code =
-            views[i] == &functions_view || views[i] == &top_down_view || views[i] == &source_view;
-        struct scope *scope = is_of_code ? scope_by_default(report->scope) : report->scope;
-        const struct table *table = scope ? views[i]->build(scope) : nullptr;
-        if (!table)
-            return error_set(error, "%s", report->error.text);
-        fputs("\n\n", out);
-        if (text_format.write(table, &page, error) < 0)
-            return -1;
-    }
-    return 0;
+    return report->summary && write_views(report, &page) < 0 ? error_set(error, "%s", report->error.text) : 0;
 }
 
 static void copy_text(char *to, size_t size, const char *text)
