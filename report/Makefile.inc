@@ -46,6 +46,7 @@ report_libreport_a_SOURCES = \
 	report/lines.c report/lines.h \
 	report/markup.c report/markup.h \
 	report/members.c report/members.h \
+	report/metric.c report/metric.h \
 	report/order.c report/order.h \
 	report/page.c report/page.h \
 	report/pauses.c report/pauses.h \

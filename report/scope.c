@@ -8,6 +8,7 @@
 #include "common/rankset.h"
 #include "report/choice.h"
 #include "report/filters.h"
+#include "report/metric.h"
 
 #define QUICK_PASS_VALUES 250000
 
@@ -81,13 +82,7 @@ static void set_metric(struct scope *scope, uint32_t metric)
 
 static int choose_metric(struct scope *scope)
 {
-    const struct profile *profile = scope->profile;
-    const char **names = POOL_NEW(scope->pool, const char *, profile->metric_count);
-    for (size_t i = 0; i < profile->metric_count; i++)
-        names[i] = profile->metrics[i].name;
-    const char *typed = scope->query.metric;
-    int chosen =
-        typed ? choose("metric", typed, names, profile->metric_count, scope->error) : METRIC_CPU_TIME;
+    int chosen = scope->query.metric ? metric_choose(scope, scope->query.metric) : METRIC_CPU_TIME;
     if (chosen < 0)
         return -1;
     set_metric(scope, (uint32_t)chosen);
@@ -375,6 +370,5 @@ size_t scope_top(const struct scope *scope, size_t screenful)
 
 const char *scope_metric_title(const struct scope *scope)
 {
-    uint32_t metric = scope->selection.metric;
-    return metric == METRIC_CPU_TIME ? "CPU time" : scope->profile->metrics[metric].name;
+    return metric_of(scope).title;
 }

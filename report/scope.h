@@ -93,7 +93,7 @@ double scope_wanted_exclusive(const struct scope *scope);
 /* How many rows to show, given the view's default for people. */
 size_t scope_top(const struct scope *scope, size_t screenful);
 
-/* "CPU time", or the metric's name. */
+/* "CPU time", "I/O calls", or an event's name. */
 const char *scope_metric_title(const struct scope *scope);
 
 /* Of a metric or a quantity. */

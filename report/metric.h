@@ -1,0 +1,36 @@
+/* What the reports know of a metric beyond its name and unit. */
+#pragma once
+
+#include "report/quality.h"
+#include "report/scope.h"
+
+struct metric_traits {
+    const char *name;
+    const char *title; /* within a sentence: "I/O calls" */
+    const char *after; /* what follows an amount: "of CPU time", "written" */
+    unsigned analysis; /* that measures it, or 0 */
+    bool is_exact;     /* every call was counted, so it has no sampling noise */
+};
+
+/* A metric that is not one of ours is an event, and is called as it was typed. */
+struct metric_traits metric_traits_of(struct pool *pool, const struct profile_metric *metric);
+struct metric_traits metric_of(const struct scope *scope);
+
+/* "3.50 s of CPU time", "1,200 I/O calls", "2.00 GiB written" */
+const char *say_amount(const struct scope *scope, double amount);
+
+/* The title as it begins a sentence or a label. */
+const char *metric_heading(const struct scope *scope);
+
+/* Whether it falls mostly inside libraries' calls, so that the program's own lines have it only inclusively.
+ */
+bool metric_is_of_calls(const struct scope *scope);
+
+/* How far its amounts can be trusted. */
+const char *metric_quality_line(const struct scope *scope, const struct quality *quality);
+
+/* The row of profile.metrics that was typed, if the step measured it; otherwise -1, and how to get it. */
+int metric_choose(const struct scope *scope, const char *typed);
+
+/* Whether any of a step's amounts of a metric is above 0; or -1. */
+int metric_occurs(struct profile *profile, uint32_t step, uint32_t metric, struct error *error);
