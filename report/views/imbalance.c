@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "report/hotspots.h"
+#include "report/metric.h"
 #include "report/order.h"
 #include "report/view.h"
 
@@ -18,7 +19,10 @@ static struct table *build(struct scope *scope)
         {"function", "Function", LOOK_NAME, 0}, {"file", "Where", LOOK_PLACE, 4}, {}};
     const struct profile *profile = scope->profile;
     bool hurry = scope->query.for_people && !scope->query.inclusive;
-    const struct tally *tallies = useful_tallies(scope, work_of_contexts(scope->pool, profile), hurry);
+    /* What an analysis counts in its calls is no symptom, and may lie wholly in MPI. */
+    bool whole = metric_of(scope).is_exact;
+    const struct tally *tallies =
+        whole ? scope_functions(scope) : useful_tallies(scope, work_of_contexts(scope->pool, profile), hurry);
     if (!tallies)
         return nullptr;
     double *savings = POOL_NEW(scope->pool, double, profile->function_count);
@@ -52,7 +56,8 @@ static struct table *build(struct scope *scope)
     if (scope->rank_count == 1 && !scope->query.over_threads)
         table_note(table, "One rank is always in balance; --over threads compares its threads.");
     else
-        table_note(table, "Saving is the maximum less the mean. Waiting in MPI and OpenMP is left out.");
+        table_note(table, "Saving is the maximum less the mean.%s",
+                   whole ? "" : " Waiting in MPI and OpenMP is left out.");
     view_lay_out(table, scope, before, view_measure(scope), after);
     view_title(table, scope, scope->query.over_threads ? "Imbalance over threads" : "Imbalance over ranks");
     return table;

@@ -3,6 +3,7 @@
 
 #include "report/keys.h"
 #include "report/lines.h"
+#include "report/metric.h"
 #include "report/order.h"
 #include "report/view.h"
 
@@ -34,12 +35,12 @@ static size_t choose_rows(struct listing *listing)
     struct scope *scope = listing->scope;
     const struct lines *lines = &listing->lines;
     double *weights = POOL_NEW(scope->pool, double, lines->count);
-    bool any_text = false;
+    bool any_text = false, of_calls = metric_is_of_calls(scope);
     for (size_t i = 0; i < lines->count; i++) {
         const struct line *line = &lines->lines[i];
         keys_number(&listing->places,
                     (struct key){line->file, {line->line, line->line ? 0 : line->function}});
-        weights[i] = view_measured(scope, line->tally)->sum;
+        weights[i] = of_calls ? line->tally->inclusive.sum : view_measured(scope, line->tally)->sum;
         any_text |= source_find(scope->profile, line->file, line->line) != nullptr;
     }
     const uint32_t *order = order_by_weight(scope->pool, weights, lines->count);
