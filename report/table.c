@@ -67,6 +67,11 @@ int table_find(const struct table *table, const char *column)
     return -1;
 }
 
+enum unit table_unit(const struct table *table, const char *column)
+{
+    return table->columns[table_find(table, column)].unit;
+}
+
 const char *table_text_at(const struct table *table, size_t row, const char *column)
 {
     int index = table_find(table, column);
@@ -77,6 +82,40 @@ double table_number_at(const struct table *table, size_t row, const char *column
 {
     int index = table_find(table, column);
     return index < 0 ? NAN : table_row(table, row)[index].number;
+}
+
+/* Code with no name is placed by its "caller", and code with no source line by a module, unless its name says
+ * as much. */
+static const char *place_text(struct pool *pool, const struct table *table, size_t row, const char *file)
+{
+    double line = table_number_at(table, row, "line");
+    if (file)
+        return isnan(line) ? text_basename(file) : pool_printf(pool, "%s:%.0f", text_basename(file), line);
+    const char *caller = table_text_at(table, row, "caller"),
+               *function = table_text_at(table, row, "function");
+    const char *module = table_text_at(table, row, "caller_module") ?: table_text_at(table, row, "module");
+    if (caller)
+        return pool_printf(pool, "under %s", caller);
+    return function && !strstr(function, "+0x") ? module : nullptr;
+}
+
+const char *table_field_text(struct pool *pool, const struct table *table, size_t row,
+                             const struct field *field)
+{
+    const char *text = table_text_at(table, row, field->column);
+    if (field->look == LOOK_PLACE)
+        return place_text(pool, table, row, text);
+    return !text && field->look == LOOK_TREE ? table_text_at(table, row, "module") : text;
+}
+
+const struct field *table_fields(const struct table *table)
+{
+    if (table->layout)
+        return table->layout;
+    struct field *fields = POOL_NEW(table->pool, struct field, table->column_count + 1);
+    for (size_t i = 0; i < table->column_count; i++)
+        fields[i] = (struct field){table->columns[i].name, table->columns[i].name, LOOK_NAME, 0};
+    return fields;
 }
 
 void table_sort_by(struct table *table, const double *weight_of_row)

@@ -41,6 +41,24 @@ struct field {
     int spare; /* when the page is too narrow the highest goes first; 0 stays */
 };
 
+enum chart_kind {
+    CHART_NONE,
+    CHART_MATRIX, /* a value for each pair of ranks, `x` across and `y` down */
+    CHART_BARS,   /* a value for each `x`, in ascending order */
+    CHART_LINES,  /* all the values, which share a unit, against `x` */
+};
+
+#define CHART_VALUES_MAX 4
+
+/* How the viewer draws all of a view's rows. It names columns of numbers, which get their titles from the
+ * layout. Rows that fall on one place are added up; a matrix and bars show one value at a time. */
+struct chart {
+    enum chart_kind kind;
+    const char *x;
+    const char *values[CHART_VALUES_MAX];
+    const char *y;
+};
+
 struct table {
     struct pool *pool;
     const char *name;
@@ -53,6 +71,8 @@ struct table {
     const struct field *layout;
     const char *title;
     const char *group; /* a text column; rows are headed by its value wherever that changes */
+    struct chart chart;
+    size_t hidden; /* rows that were left out */
     const char **notes;
     size_t note_count;
     /* If set, it writes the text in place of the title and the rows. */
@@ -82,9 +102,19 @@ union cell *table_row(const struct table *table, size_t row);
 /* The column's index, or -1. */
 int table_find(const struct table *table, const char *column);
 
+/* Of a column that the table has. */
+enum unit table_unit(const struct table *table, const char *column);
+
 /* A row's cell by the column's name; absent when there is no such column. */
 const char *table_text_at(const struct table *table, size_t row, const char *column);
 double table_number_at(const struct table *table, size_t row, const char *column);
+
+/* What a field of text shows in a row, before it is fitted to any width; nullptr if that is absent. */
+const char *table_field_text(struct pool *pool, const struct table *table, size_t row,
+                             const struct field *field);
+
+/* The layout, or for a table with none, a field for each column. Ends in {}. */
+const struct field *table_fields(const struct table *table);
 
 /* Largest first and absent last, by a column of numbers. Ties keep their order. */
 void table_sort(struct table *table, const char *column);

@@ -80,6 +80,13 @@ struct numeral say_share(double share)
     return numeral("%.0f%%", share * 100);
 }
 
+enum unit unit_of_change(enum unit unit)
+{
+    return unit == UNIT_SECONDS ? UNIT_SECONDS_CHANGE
+           : unit == UNIT_BYTES ? UNIT_BYTES_CHANGE
+                                : UNIT_COUNT_CHANGE;
+}
+
 struct numeral numeral_for_people(double value, enum unit unit)
 {
     if (isnan(value))
@@ -97,6 +104,10 @@ struct numeral numeral_for_people(double value, enum unit unit)
         return fabs(value) >= 999.5 ? say_count(value) : three_digits(value, "");
     case UNIT_SECONDS_CHANGE:
         return numeral("%s%s", value > 0 ? "+" : "", say_seconds(value).text);
+    case UNIT_COUNT_CHANGE:
+        return numeral("%s%s", value > 0 ? "+" : "", say_count(value).text);
+    case UNIT_BYTES_CHANGE:
+        return numeral("%s%s", value > 0 ? "+" : "", say_bytes(value).text);
     case UNIT_SHARE_CHANGE:
         return numeral("%+.1f%%", value * 100);
     default:
@@ -138,4 +149,15 @@ struct numeral numeral_for_programs(double value)
 const char *plural(double count)
 {
     return count == 1 ? "" : "s";
+}
+
+const char *unit_name(enum unit unit)
+{
+    static const char *const names[] = {[UNIT_TEXT] = "text",          [UNIT_INDEX] = "index",
+                                        [UNIT_COUNT] = "count",        [UNIT_SECONDS] = "seconds",
+                                        [UNIT_BYTES] = "bytes",        [UNIT_SHARE] = "share",
+                                        [UNIT_NUMBER] = "number",      [UNIT_SECONDS_CHANGE] = "seconds",
+                                        [UNIT_COUNT_CHANGE] = "count", [UNIT_BYTES_CHANGE] = "bytes",
+                                        [UNIT_SHARE_CHANGE] = "share"};
+    return names[unit];
 }

@@ -9,9 +9,14 @@ enum unit {
     UNIT_BYTES,
     UNIT_SHARE, /* 1 is the whole */
     UNIT_NUMBER,
-    UNIT_SECONDS_CHANGE, /* these two are shown with their sign */
+    UNIT_SECONDS_CHANGE, /* these are shown with their sign */
+    UNIT_COUNT_CHANGE,
+    UNIT_BYTES_CHANGE,
     UNIT_SHARE_CHANGE,
 };
+
+/* For a difference of counts, seconds or bytes. */
+enum unit unit_of_change(enum unit unit);
 
 /* Returned by value, so that `printf("%s", seconds(t).text)` needs no buffer. */
 struct numeral {
@@ -32,3 +37,6 @@ struct numeral say_count(double count);
 
 /* "s" unless count is 1. */
 const char *plural(double count);
+
+/* As the viewer knows it: "seconds", "bytes"... */
+const char *unit_name(enum unit unit);

@@ -7,6 +7,7 @@
 #include "common/util.h"
 #include "report/analysis.h"
 #include "report/choice.h"
+#include "report/metric.h"
 #include "report/page.h"
 #include "report/quality.h"
 #include "report/work.h"
@@ -109,7 +110,7 @@ struct table *view_build(const struct view *view, struct scope *scope)
     struct table *table = shown ? view->build(shown) : nullptr;
     if (table && scope->query.for_people && view != &summary_view) {
         struct quality quality = quality_of(scope);
-        table_note(table, "Quality: %s.", quality_line(scope->pool, &quality));
+        table_note(table, "Quality: %s.", metric_quality_line(scope, &quality));
         for (size_t i = 0; i < quality.gap_count; i++)
             table_note(table, "Note: %s.", quality.gaps[i]);
     }
@@ -228,18 +229,17 @@ void view_title(struct table *table, const struct scope *scope, const char *what
     const char *who = scope->rank_count == 1
                           ? pool_printf(pool, "rank %u", scope->ranks[0]->rank)
                           : pool_printf(pool, "%s ranks", say_count(scope->rank_count).text);
-    table->title = pool_printf(
-        pool, "%s: %s of %s in %s of %s%s%s%s%s", what, numeral_for_people(scope->total, scope->unit).text,
-        scope_metric_title(scope), who, text_basename(scope->step->program),
-        filter_words(pool, "step", scope->profile->step_count > 1 ? scope->step->name : nullptr),
-        filter_words(pool, "thread", query->threads), filter_words(pool, "module", query->module),
-        filter_words(pool, "function", query->function));
+    table->title =
+        pool_printf(pool, "%s: %s in %s of %s%s%s%s%s", what, say_amount(scope, scope->total), who,
+                    text_basename(scope->step->program),
+                    filter_words(pool, "step", scope->profile->step_count > 1 ? scope->step->name : nullptr),
+                    filter_words(pool, "thread", query->threads), filter_words(pool, "module", query->module),
+                    filter_words(pool, "function", query->function));
 }
 
 void view_note_hidden(struct table *table, size_t hidden)
 {
-    if (hidden)
-        table_note(table, "... and %s more; --top all shows them.", say_count(hidden).text);
+    table->hidden += hidden;
 }
 
 void view_keep_top(struct table *table, size_t top)

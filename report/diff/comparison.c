@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "report/metric.h"
+
 #define NOISE_DEVIATIONS 3
 
 static int open_run(struct comparison *comparison, enum side side, struct profile *profile,
@@ -21,6 +23,7 @@ static int open_run(struct comparison *comparison, enum side side, struct profil
     for (size_t i = 0; i < run->scope->rank_count; i++)
         run->workers += run->usage->ranks[i].cores;
     run->total = run->scope->total;
+    run->samples = metric_of(run->scope).is_exact ? INFINITY : fmax(run->usage->samples, 1);
     return 0;
 }
 
@@ -122,7 +125,7 @@ void comparison_close(struct comparison *comparison)
 /* The total is measured, and each sample is taken to fall in a function by an independent draw. */
 static double variance(const struct compared_run *run, double amount)
 {
-    return amount * fmax(run->scope->total - amount, 0) / fmax(run->usage->samples, 1);
+    return amount * fmax(run->scope->total - amount, 0) / run->samples;
 }
 
 struct change change_between(const struct comparison *comparison, double before, double after)

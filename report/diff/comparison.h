@@ -23,6 +23,7 @@ struct compared_run {
     const struct usage *usage;
     double workers; /* the cores that its ranks would keep busy, if none were shared */
     double total;   /* under scaling, with the idle time of its cores */
+    double samples; /* by which the total was divided; infinite if every call was counted */
     double wanted;  /* in and under the functions that the filters let through */
     struct sums functions, paths;
 };

@@ -4,6 +4,7 @@
 #include "common/util.h"
 #include "report/diff/tables.h"
 #include "report/format.h"
+#include "report/metric.h"
 #include "report/quality.h"
 #include "report/summary/summary.h"
 
@@ -14,10 +15,11 @@
 
 static const char *const side_titles[] = {"Before", "After"};
 
-static const char *say_change(struct pool *pool, double before, double after)
+/* Times are singular, and counts and bytes may not be. */
+static const char *say_change(struct pool *pool, double before, double after, enum unit unit)
 {
     if (fabs(after - before) <= LEAST_CHANGE * before)
-        return "is about the same";
+        return unit == UNIT_SECONDS ? "is about the same" : "stayed about the same";
     if (before == 0)
         return "rose from nothing";
     if (after >= 2 * before)
@@ -33,9 +35,9 @@ static const char *say_largest(const struct comparison *comparison, int sign, co
     if (function == PROFILE_NONE)
         return "";
     return pool_printf(
-        comparison->pool, " %s %s (%s%s).", lead,
+        comparison->pool, " %s %s (%s).", lead,
         text_brief(comparison->pool, comparison->matching.functions[function].name, LABEL_WIDTH),
-        sign > 0 ? "+" : "", numeral_for_people(change.excess, comparison->runs[AFTER].scope->unit).text);
+        numeral_for_people(change.excess, unit_of_change(comparison->runs[AFTER].scope->unit)).text);
 }
 
 static const char *verdict_of(const struct comparison *comparison)
@@ -48,13 +50,15 @@ static const char *verdict_of(const struct comparison *comparison)
                            say_count(before->workers).text, say_count(after->workers).text,
                            say_share(scaling_efficiency(comparison)).text,
                            say_largest(comparison, 1, "The largest loss is in"));
-    const char *metric = scope_metric_title(after->scope);
-    const char *totals = comparison_is_filtered(comparison)
-                             ? pool_printf(pool, "%s in and under the chosen functions %s.", metric,
-                                           say_change(pool, before->wanted, after->wanted))
-                             : pool_printf(pool, "%s %s, and elapsed time %s.", metric,
-                                           say_change(pool, before->total, after->total),
-                                           say_change(pool, before->usage->elapsed, after->usage->elapsed));
+    const char *metric = metric_heading(after->scope);
+    enum unit unit = after->scope->unit;
+    const char *totals =
+        comparison_is_filtered(comparison)
+            ? pool_printf(pool, "%s in and under the chosen functions %s.", metric,
+                          say_change(pool, before->wanted, after->wanted, unit))
+            : pool_printf(pool, "%s %s, and elapsed time %s.", metric,
+                          say_change(pool, before->total, after->total, unit),
+                          say_change(pool, before->usage->elapsed, after->usage->elapsed, UNIT_SECONDS));
     return pool_printf(pool, "%s%s%s", totals, say_largest(comparison, 1, "The largest rise is in"),
                        say_largest(comparison, -1, "The largest fall is in"));
 }
@@ -119,13 +123,11 @@ static void write_run(const struct comparison *comparison, enum side side, const
     const char *step =
         scope->profile->step_count > 1 ? pool_printf(pool, "step %s, ", scope->step->name) : "";
     write_entry(page, side_titles[side], INK_PLAIN,
-                pool_printf(pool, "%s: %s, %s%s rank%s, %s elapsed, %s of %s%s%s",
-                            comparison->request.names[side], text_basename(scope->step->program), step,
-                            say_count(scope->rank_count).text, plural(scope->rank_count),
-                            say_seconds(run->usage->elapsed).text,
-                            numeral_for_people(scope->total, scope->unit).text, scope_metric_title(scope),
-                            *ending ? ", " : "", ending));
-    write_entry(page, "", INK_FAINT, quality_line(pool, &quality));
+                pool_printf(pool, "%s: %s, %s%s rank%s, %s elapsed, %s%s%s", comparison->request.names[side],
+                            text_basename(scope->step->program), step, say_count(scope->rank_count).text,
+                            plural(scope->rank_count), say_seconds(run->usage->elapsed).text,
+                            say_amount(scope, scope->total), *ending ? ", " : "", ending));
+    write_entry(page, "", INK_FAINT, metric_quality_line(scope, &quality));
 }
 
 struct prose {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/util.h"
+#include "report/metric.h"
 #include "report/order.h"
 #include "report/view.h"
 
@@ -57,7 +58,7 @@ static void add_change_columns(struct table *table, const struct comparison *com
     enum unit unit = comparison->runs[AFTER].scope->unit;
     const struct column columns[] = {{"before", unit},
                                      {"after", unit},
-                                     {"change", unit == UNIT_SECONDS ? UNIT_SECONDS_CHANGE : unit},
+                                     {"change", unit_of_change(unit)},
                                      {"relative", UNIT_SHARE_CHANGE},
                                      {"noise", unit},
                                      {"expected", unit},
@@ -122,7 +123,8 @@ static void lay_out(struct table *table, const struct comparison *comparison, bo
                                scope_metric_title(comparison->runs[AFTER].scope),
                                inclusive ? "with all that it calls" : "in each itself");
     if (!table_rows(table))
-        table_note(table, "No change stands out from the sampling noise; --top all shows every row.");
+        table_note(table, "No change stands out%s; --top all shows every row.",
+                   metric_of(comparison->runs[AFTER].scope).is_exact ? "" : " from the sampling noise");
     else
         view_note_hidden(table, hidden);
 }

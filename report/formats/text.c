@@ -50,21 +50,6 @@ static const char *tree_text(struct pool *pool, const struct grid *grid, size_t 
     return text_cut(pool, pool_printf(pool, "%s%s", lead, text_shorten(pool, name, room)), width);
 }
 
-/* Code with no name is placed by its "caller", and code with no source line by a module, unless its name says
- * as much. */
-static const char *place_text(struct pool *pool, const struct table *table, size_t row, const char *file)
-{
-    double line = table_number_at(table, row, "line");
-    if (file)
-        return isnan(line) ? text_basename(file) : pool_printf(pool, "%s:%.0f", text_basename(file), line);
-    const char *caller = table_text_at(table, row, "caller"),
-               *function = table_text_at(table, row, "function");
-    const char *module = table_text_at(table, row, "caller_module") ?: table_text_at(table, row, "module");
-    if (caller)
-        return pool_printf(pool, "under %s", caller);
-    return function && !strstr(function, "+0x") ? module : nullptr;
-}
-
 /* nullptr when the cell is absent. */
 static const char *cell_text(struct pool *pool, const struct grid *grid, const struct slot *slot, size_t row,
                              size_t width)
@@ -78,10 +63,7 @@ static const char *cell_text(struct pool *pool, const struct grid *grid, const s
         size_t length = (size_t)lround(fmin(fmax(cell.number, 0), 1) * BAR_WIDTH);
         return memset(pool_array(pool, length + 1, 1), '#', length);
     }
-    const char *text =
-        slot->field.look == LOOK_PLACE ? place_text(pool, grid->table, row, cell.text) : cell.text;
-    if (!text && slot->field.look == LOOK_TREE)
-        text = table_text_at(grid->table, row, "module");
+    const char *text = table_field_text(pool, grid->table, row, &slot->field);
     if (!text)
         return nullptr;
     if (slot->field.look == LOOK_TREE)
@@ -161,11 +143,8 @@ static bool narrow_widest(struct grid *grid)
 
 static void lay_out(struct grid *grid)
 {
-    const struct table *table = grid->table;
-    for (const struct field *field = table->layout; field && field->column; field++)
+    for (const struct field *field = table_fields(grid->table); field->column; field++)
         add_slot(grid, *field);
-    for (size_t i = 0; !table->layout && i < table->column_count; i++)
-        add_slot(grid, (struct field){table->columns[i].name, table->columns[i].name, LOOK_NAME, 0});
     while (total_width(grid, true) > grid->page->width && drop_sparest(grid))
         ;
     while (total_width(grid, false) > grid->page->width && narrow_widest(grid))
@@ -248,6 +227,10 @@ static int write_text(const struct table *table, const struct page *page, struct
         table->prose(table->subject, page);
     else
         write_grid(table, page);
+    if (table->hidden)
+        page_paragraph(page, "", INK_FAINT,
+                       pool_printf(table->pool, "... and %s more; --top all shows them.",
+                                   say_count(table->hidden).text));
     for (size_t i = 0; i < table->note_count; i++)
         page_paragraph(page, "", INK_FAINT, table->notes[i]);
     return 0;
