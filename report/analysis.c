@@ -51,16 +51,22 @@ static const char *options_in(struct pool *pool, const char *advice)
     return nullptr;
 }
 
+const struct analysis_report *analysis_of_finding(const struct finding *finding)
+{
+    for (const struct analysis_report *const *report = analysis_reports; *report; report++)
+        for (const struct finder_row *row = (*report)->finders; row && row->name; row++)
+            if (strcmp(row->name, finding->name) == 0)
+                return *report;
+    return nullptr;
+}
+
 const char *finding_options(struct pool *pool, const struct finding *finding)
 {
     const char *advised = finding->advice ? options_in(pool, finding->advice) : nullptr;
-    if (advised)
+    const struct analysis_report *report = analysis_of_finding(finding);
+    if (advised || !report || !analysis_first_view(report))
         return advised;
-    for (const struct analysis_report *const *report = analysis_reports; *report; report++)
-        for (const struct finder_row *row = (*report)->finders; row && row->name; row++)
-            if (strcmp(row->name, finding->name) == 0 && analysis_first_view(*report))
-                return pool_printf(pool, VIEW_OPTION "%s", analysis_first_view(*report)->name);
-    return nullptr;
+    return pool_printf(pool, VIEW_OPTION "%s", analysis_first_view(report)->name);
 }
 
 size_t analysis_views_within(const struct analysis_report *report, const struct scope *scope, size_t rows)

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "report/metric.h"
 #include "report/order.h"
 #include "report/view.h"
 
@@ -26,7 +27,7 @@ static void order_paths(struct code *code, struct scope *scope)
 /* A function's own time counts for more than that of its callees, which have rows of their own. */
 static void order_functions(struct code *code, struct scope *scope)
 {
-    const struct hotspots *hotspots = code->summary->hotspots;
+    const struct hotspots *hotspots = code->hotspots;
     double *weights = POOL_NEW(scope->pool, double, scope->profile->function_count);
     for (size_t i = 0; i < scope->profile->function_count; i++) {
         weights[i] = code->functions[i].exclusive.sum + code->functions[i].inclusive.sum / 8;
@@ -63,16 +64,16 @@ static void order_lines(struct code *code, struct scope *scope)
     code->line_order = order_by_weight(scope->pool, weights, code->lines.count);
 }
 
-const struct code *code_of(const struct summary *summary)
+const struct code *code_of(struct scope *scope, const struct hotspots *hotspots)
 {
-    struct scope *scope = summary->scope;
     struct code *code = POOL_NEW(scope->pool, struct code, 1);
-    code->summary = summary;
+    code->scope = scope;
+    code->hotspots = hotspots;
     if (tree_top_down(scope, &code->tree) < 0 || !(code->functions = scope_functions(scope)))
         return nullptr;
     order_paths(code, scope);
     order_functions(code, scope);
-    code->function_kinds = kinds_of_functions(scope, summary->hotspots->work);
+    code->function_kinds = kinds_of_functions(scope, hotspots->work);
     order_lines(code, scope);
     return code;
 }
@@ -105,7 +106,7 @@ static struct table *paths_table(const struct code *code, struct pool *pool, siz
                                             {"inlined", UNIT_INDEX},  {"hot", UNIT_INDEX},
                                             {"kind", UNIT_TEXT},      {"exclusive", UNIT_SECONDS},
                                             {"pruned", UNIT_SECONDS}, {}};
-    const struct scope *scope = code->summary->scope;
+    const struct scope *scope = code->scope;
     const struct tree *tree = &code->tree;
     uint32_t *row_of = POOL_NEW(pool, uint32_t, tree->count);
     double *pruned = POOL_NEW(pool, double, tree->count);
@@ -129,7 +130,7 @@ static struct table *paths_table(const struct code *code, struct pool *pool, siz
         table_number(table, site ? site->line : 0);
         table_number(table, node->inlined);
         table_number(table, code->hot[at]);
-        table_text(table, work_name(code->summary->hotspots->work[node->tally].kind));
+        table_text(table, work_name(code->hotspots->work[node->tally].kind));
         table_number(table, scope->exclusive[node->tally]);
         table_number(table, pruned[at]);
         put_statistic(table, scope, &tree->tallies[node->tally].inclusive);
@@ -142,7 +143,7 @@ static struct table *functions_table(const struct code *code, struct pool *pool,
 {
     static const struct column columns[] = {
         {"id", UNIT_INDEX}, {"label", UNIT_TEXT}, {"kind", UNIT_TEXT}, {}};
-    const struct scope *scope = code->summary->scope;
+    const struct scope *scope = code->scope;
     struct table *table = table_create(pool, "functions", columns);
     view_add_function_columns(table);
     add_statistic_columns(table, "exclusive");
@@ -186,7 +187,7 @@ static size_t attach_lines(const struct code *code, size_t kept, struct table *r
                                                  {"inclusive", UNIT_SECONDS}, {}};
     static const struct column source_columns[] = {
         {"file", UNIT_TEXT}, {"line", UNIT_INDEX}, {"text", UNIT_TEXT}, {}};
-    const struct profile *profile = code->summary->scope->profile;
+    const struct profile *profile = code->scope->profile;
     struct table *lines = table_create(record->pool, "lines", line_columns);
     bool *wanted = POOL_NEW(record->pool, bool, profile->source_count);
     size_t source_rows = 0, pruned = 0;
@@ -224,10 +225,23 @@ static size_t attach_lines(const struct code *code, size_t kept, struct table *r
 static struct table *links_table(const struct code *code, struct pool *pool)
 {
     static const struct column columns[] = {{"function", UNIT_INDEX}, {}};
-    const struct hotspots *hotspots = code->summary->hotspots;
+    const struct hotspots *hotspots = code->hotspots;
     struct table *table = table_create(pool, "hotspot_links", columns);
     for (size_t i = 0; i < MIN(hotspots->count, LINKED_HOTSPOTS); i++)
         table_number(table, hotspots->spots[i].function);
+    return table;
+}
+
+static struct table *metric_table(const struct scope *scope, struct pool *pool)
+{
+    static const struct column columns[] = {
+        {"name", UNIT_TEXT}, {"title", UNIT_TEXT}, {"unit", UNIT_TEXT}, {"total", UNIT_NUMBER}, {}};
+    struct metric_traits traits = metric_of(scope);
+    struct table *table = table_create(pool, "metric", columns);
+    table_text(table, traits.name);
+    table_text(table, traits.title);
+    table_text(table, unit_name(scope->unit));
+    table_number(table, scope->total);
     return table;
 }
 
@@ -237,7 +251,7 @@ void code_attach(const struct code *code, size_t paths, struct table *record)
                                             {"lines", UNIT_COUNT},           {"root_time", UNIT_SECONDS},
                                             {"function_time", UNIT_SECONDS}, {}};
     struct pool *pool = record->pool;
-    bool *used = POOL_NEW(pool, bool, code->summary->scope->profile->function_count);
+    bool *used = POOL_NEW(pool, bool, code->scope->profile->function_count);
     double root_time = 0, function_time = 0;
     size_t kept_paths = MIN(paths, code->tree.count);
     table_attach(record, paths_table(code, pool, kept_paths, used, &root_time));
@@ -245,6 +259,7 @@ void code_attach(const struct code *code, size_t paths, struct table *record)
         functions_table(code, pool, paths / PATHS_PER_FUNCTION + LINKED_HOTSPOTS, used, &function_time);
     table_attach(record, functions);
     table_attach(record, links_table(code, pool));
+    table_attach(record, metric_table(code->scope, pool));
     size_t pruned_lines = attach_lines(code, paths / PATHS_PER_LINE, record);
 
     struct table *pruned = table_create(pool, "pruned", columns);

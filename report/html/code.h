@@ -2,14 +2,15 @@
  * left out is added up, so that every total stays right. */
 #pragma once
 
+#include "report/hotspots.h"
 #include "report/lines.h"
-#include "report/summary/summary.h"
 #include "report/sums.h"
 #include "report/tree.h"
 
 /* All of a step's code, in the order in which it deserves room. */
 struct code {
-    const struct summary *summary;
+    struct scope *scope;
+    const struct hotspots *hotspots;
     struct tree tree;
     const uint32_t *path_order;
     const bool *hot; /* for each node of the tree */
@@ -24,8 +25,8 @@ struct code {
     const uint32_t *line_order;
 };
 
-/* Owned by the summary's scope. nullptr on failure. */
-const struct code *code_of(const struct summary *summary);
+/* In the scope's metric, and owned by it. nullptr on failure. */
+const struct code *code_of(struct scope *scope, const struct hotspots *hotspots);
 
 /* Adds the tables to the record, with at most `paths` call paths, and the rest in proportion. */
 void code_attach(const struct code *code, size_t paths, struct table *record);

@@ -3,19 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/html/bands.h"
 #include "report/view.h"
 
 #define BANDS_MAX 256
-/* Upper bounds on what the tables take. */
-#define BYTES_PER_BAND 2000
-#define BYTES_PER_SPREAD_ROW 48
-
-/* Up to one digit and zeros, so that bands begin at round ranks. */
-static size_t round_width(size_t width)
-{
-    return width <= 10 ? width : 10 * round_width(howmany(width, 10));
-}
 
 static struct table *bands_table(const struct summary *summary, const struct bands *bands)
 {
@@ -62,21 +52,20 @@ static struct table *extremes_table(const struct scope *scope, size_t most)
     return table;
 }
 
-int ranks_attach(const struct summary *summary, const uint32_t *functions, size_t count, size_t bytes,
-                 struct table *record)
+struct bands bands_within(const struct scope *scope, size_t bytes)
 {
-    struct scope *scope = summary->scope;
-    size_t most = MIN(BANDS_MAX, bytes / 2 / BYTES_PER_BAND);
-    struct bands bands = {.width = round_width(howmany(scope->rank_count, most)),
-                          .rank_count = scope->rank_count};
+    struct bands bands = {.most = MIN(BANDS_MAX, bytes / BYTES_PER_BAND), .rank_count = scope->rank_count};
+    bands.width = round_width(howmany(scope->rank_count, bands.most));
     bands.count = howmany(scope->rank_count, bands.width);
-    struct table *extremes = extremes_table(scope, most);
+    return bands;
+}
+
+int ranks_attach(const struct summary *summary, const struct bands *bands, struct table *record)
+{
+    struct table *extremes = extremes_table(summary->scope, bands->most);
     if (!extremes)
         return -1;
     table_attach(record, extremes);
-    table_attach(record, bands_table(summary, &bands));
-    size_t charted = (bytes - bands.count * BYTES_PER_BAND) / (bands.count * BYTES_PER_SPREAD_ROW);
-    if (heat_attach(summary, &bands, record) < 0)
-        return -1;
-    return spread_attach(scope, &bands, functions, scope->rank_count > 1 ? MIN(count, charted) : 0, record);
+    table_attach(record, bands_table(summary, bands));
+    return heat_attach(summary, bands, record);
 }

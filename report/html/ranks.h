@@ -2,9 +2,10 @@
  * keep their members' least and greatest amounts so that no outlier is averaged away. */
 #pragma once
 
-#include "report/summary/summary.h"
+#include "report/html/bands.h"
 
-/* Adds tables of about `bytes` at most to the record: the bands, what they did over time, the ranks at both
- * extremes, and the spread of as many of `functions` as fit. */
-int ranks_attach(const struct summary *summary, const uint32_t *functions, size_t count, size_t bytes,
-                 struct table *record);
+/* As many as ranks_attach can describe in `bytes`. */
+struct bands bands_within(const struct scope *scope, size_t bytes);
+
+/* Adds to the record the bands, what they did over time, and the ranks at both extremes. */
+int ranks_attach(const struct summary *summary, const struct bands *bands, struct table *record);

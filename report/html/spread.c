@@ -1,4 +1,4 @@
-/* Each band's time in the heaviest functions. This is the page's one pass over the ranks' values. */
+/* Each band's amount in the heaviest functions, which takes a pass over the ranks' values. */
 #include <math.h>
 
 #include "report/html/bands.h"

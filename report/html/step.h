@@ -1,4 +1,4 @@
-/* One step's tables, as an element of the page. page/data.js describes them from the reader's side. */
+/* One step's tables, as elements of the page. page/data.js describes them from the reader's side. */
 #pragma once
 
 #include "report/summary/summary.h"

@@ -1,7 +1,7 @@
 // The inspector's lists of who calls a function and what it calls.
 import { groupBy, timeUnder } from "./data.js";
 import { link, make, meter, swatch } from "./dom.js";
-import { sayCount, saySeconds } from "./units.js";
+import { sayCount } from "./units.js";
 
 const CALLS_LISTED = 100;
 
@@ -28,7 +28,7 @@ export function callsPane(step, routine, follow) {
                     {},
                     swatch(other.kind),
                     link(other.label, () => follow({ routine: other })),
-                    saySeconds(time),
+                    step.metric.say(time),
                     meter(time / routine.inclusive.sum, other.kind),
                 ),
             );

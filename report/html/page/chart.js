@@ -24,31 +24,50 @@ function roundStep(span, most) {
     return power * ([1, 2, 5].find((factor) => factor * power * most >= span) ?? 10);
 }
 
+/** @type {Record<string, [number, number, string][]>} From which amount on an axis counts in what. */
+const AXIS_UNITS = {
+    seconds: [
+        [0, 1e-6, " µs"],
+        [1e-3, 1e-3, " ms"],
+        [0.1, 1, " s"],
+        [600, 60, " min"],
+        [7200, 3600, " h"],
+    ],
+    bytes: ["B", "KiB", "MiB", "GiB", "TiB", "PiB"].map((name, i) => [i && 1024 ** i, 1024 ** i, ` ${name}`]),
+    count: ["", "k", "M", "G", "T", "P"].map((name, i) => [i && 1000 ** i, 1000 ** i, name]),
+    share: [[0, 0.01, "%"]],
+};
+
 /**
- * @param {number} seconds
+ * Round amounts from 0 to `top`.
+ * @param {string} unit
+ * @param {number} top
  * @param {number} most
  * @returns {Tick[]}
  */
-export function timeTicks(seconds, most) {
-    if (!(seconds > 0)) return [];
-    const [size, unit] =
-        seconds >= 7200
-            ? [3600, "h"]
-            : seconds >= 600
-              ? [60, "min"]
-              : seconds >= 0.1
-                ? [1, "s"]
-                : [1e-3, "ms"];
-    const span = seconds / size;
-    const step = roundStep(span, most);
+export function unitTicks(unit, top, most) {
+    if (!(top > 0)) return [];
+    const [, size, name] = AXIS_UNITS[unit]?.findLast(([from]) => top >= from) ?? [0, 1, ""];
+    const span = top / size;
+    const isWhole = size === 1 && unit !== "seconds" && unit !== "number";
+    const step = Math.max(roundStep(span, most), Number(isWhole));
     return Array.from({ length: Math.floor(span / step) + 1 }, (_, i) => ({
         at: (i * step) / span,
-        text: i ? `${Number((i * step).toPrecision(6))} ${unit}` : "0",
+        text: i ? `${Number((i * step).toPrecision(6))}${name}` : "0",
     }));
 }
 
+/** @param {Tick[]} ticks */
+export const upwards = (ticks) => ticks.map(({ at, text }) => ({ at: 1 - at, text }));
+
 /**
- * @param {import("./data.js").Band[]} bands
+ * Where each of `count` equal columns begins, and where the last ends.
+ * @param {number} count
+ */
+export const evenEdges = (count) => Array.from({ length: count + 1 }, (_, i) => i / count);
+
+/**
+ * @param {{first: number}[]} bands
  * @param {number} most
  * @returns {Tick[]}
  */

@@ -1,5 +1,6 @@
-// Reads one step's tables, which report/html/step.c wrote, and links their rows. Times are seconds, summed over
-// the ranks unless a name says otherwise. Unknown text is "", and an unknown number is null.
+// Reads one step's tables, which report/html/step.c wrote, and links their rows. Amounts are seconds, bytes or
+// counts, summed over the ranks unless a name says otherwise. Unknown text is "", and an unknown number is null.
+import { sayIn } from "./units.js";
 
 /**
  * An amount and its statistics over the ranks.
@@ -55,7 +56,7 @@
  * @param {Columns} table
  * @returns {Row[]}
  */
-function rowsOf(table) {
+export function rowsOf(table) {
     /** @type {Row[]} */
     const rows = [];
     for (const [name, column] of Object.entries(table)) {
@@ -207,41 +208,68 @@ export const sumOf = (items, amountOf) => items.reduce((sum, item) => sum + amou
 export const heaviest = (items, amountOf) =>
     items.reduce((best, item) => (amountOf(item) > amountOf(best) ? item : best), items[0]);
 
-/** @param {string} json */
-export function readStep(json) {
-    const tables = JSON.parse(json);
+/**
+ * The tables that differ from metric to metric.
+ * @param {Row} tables
+ */
+function readCode(tables) {
     const routines = readRoutines(tables.functions);
     const roots = readPaths(tables.paths, routines).filter((path) => !path.parent);
-    const [facts] = rowsOf(tables.facts);
+    const [{ name, title, unit, total }] = rowsOf(tables.metric);
     return {
-        summary: rowsOf(tables.summary)[0],
-        facts,
+        /** @type {{name: string, title: string, unit: string, say: (amount: number) => string}} */
+        metric: { name, title, unit, say: sayIn(unit) },
         /** @type {number} */
-        total: facts.total,
-        findings: rowsOf(tables.findings),
-        hotspots: rowsOf(tables.hotspots),
+        total,
         /** @type {number[]} The id of each hotspot's function. */
         hotspotIds: tables.hotspot_links.function,
-        steps: rowsOf(tables.steps),
-        notes: rowsOf(tables.notes),
         pruned: rowsOf(tables.pruned)[0],
         routines,
         roots,
         paths: numberDepthFirst(roots),
         lines: /** @type {Line[]} */ (rowsOf(tables.lines)),
         source: groupBy(rowsOf(tables.source), (row) => /** @type {string} */ (row.file)),
-        ranks: rowsOf(tables.ranks),
-        bands: /** @type {Band[]} */ (rowsOf(tables.bands)),
-        bins: rowsOf(tables.bins),
-        /** @type {Record<string, number[]>} Thousandths of a band's cores, for each kind of work, band and bin.
-         * One more band stands for all. */
-        heat: tables.heat,
         /** @type {number[]} */
         charted: tables.charted.function,
         /** @type {Record<string, number[]>} For each side, charted function and band. */
         spread: tables.spread,
     };
 }
+
+/**
+ * With its code in CPU time.
+ * @param {string} json
+ */
+export function readStep(json) {
+    const tables = JSON.parse(json);
+    return {
+        ...readCode(tables),
+        summary: rowsOf(tables.summary)[0],
+        facts: rowsOf(tables.facts)[0],
+        findings: rowsOf(tables.findings),
+        hotspots: rowsOf(tables.hotspots),
+        steps: rowsOf(tables.steps),
+        notes: rowsOf(tables.notes),
+        ranks: rowsOf(tables.ranks),
+        bands: /** @type {Band[]} */ (rowsOf(tables.bands)),
+        bins: rowsOf(tables.bins),
+        /** @type {Record<string, number[]>} Thousandths of a band's cores, for each kind of work, band and bin.
+         * One more band stands for all. */
+        heat: tables.heat,
+        otherMetrics: rowsOf(tables.metrics),
+        sections: rowsOf(tables.sections),
+        views: rowsOf(tables.views),
+        sectionFindings: rowsOf(tables.section_findings),
+    };
+}
+
+/**
+ * The same step with its code in another metric.
+ * @param {Step} step
+ * @param {string} json
+ * @returns {Step}
+ */
+export const readMetric = (step, json) => ({ ...step, ...readCode(JSON.parse(json)) });
 
 /** @typedef {ReturnType<typeof readStep>} Step */
 
@@ -271,10 +299,23 @@ export function findRoutines(step, search) {
 }
 
 /**
+ * The function that has a source line, or that is defined there.
+ * @param {Step} step
+ * @param {Place} place
+ */
+export function routineAt(step, { file, line }) {
+    const isThere = (/** @type {Place} */ place) => place.file === file && place.line === line;
+    const hot = step.lines.find(isThere);
+    return hot ? step.routines.get(hot.function) : [...step.routines.values()].find(isThere);
+}
+
+/**
  * What the inspector shows: a function, and the call or the line by which the user came to it.
  * @typedef {{routine: Routine, path?: Path, place?: Place, byDefault?: boolean}} Choice
  */
 /**
- * A view of the code. `show` is called whenever it appears, and when the search changes.
- * @typedef {{element: HTMLElement, show(found: Set<Routine> | null, choice: Choice | null): void}} CodeView
+ * What a tab shows. `show` is called whenever it appears, and when the search changes.
+ * @typedef {object} CodeView
+ * @property {HTMLElement} element
+ * @property {(found: Set<Routine> | null, choice: Choice | null, search: string) => void} show
  */

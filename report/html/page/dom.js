@@ -84,6 +84,24 @@ export function card(title, ...children) {
 export const link = (text, click) =>
     click ? make("button", { class: "link name", title: text, click }, text) : text;
 
+/**
+ * Buttons of which one is pressed.
+ * @param {string[]} names
+ * @param {number} first
+ * @param {(index: number) => void} change
+ */
+export function switchOf(names, first, change) {
+    /** @param {number} pressed */
+    function press(pressed) {
+        buttons.forEach((button, i) => button.setAttribute("aria-pressed", String(i === pressed)));
+        change(pressed);
+    }
+    const buttons = names.map((name, i) =>
+        make("button", { "aria-pressed": i === first, click: () => press(i) }, name),
+    );
+    return make("span", { class: "switch" }, ...buttons);
+}
+
 /** @param {...Child} children */
 export const aside = (...children) => make("p", { class: "aside" }, ...children);
 

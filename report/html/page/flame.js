@@ -3,7 +3,7 @@
 import { groupBy, sumOf, timeUnder } from "./data.js";
 import { KIND_TITLES, aside, clampIndex, cssPercent, fill, legend, make, onKeys } from "./dom.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
-import { sayMany, saySeconds, sayTenths } from "./units.js";
+import { sayMany, sayTenths } from "./units.js";
 
 /**
  * @typedef {object} Frame
@@ -81,7 +81,7 @@ function framesOf(step) {
             parent: null,
             children: [],
             paths: [],
-            label: "All CPU time",
+            label: `All ${step.metric.title}`,
             kind: "root",
             depth: 0,
             start: 0,
@@ -106,13 +106,13 @@ function framesOf(step) {
  * @param {Frame} frame
  */
 function describeFrame(step, { time, paths, kind }) {
-    const total = `Total ${saySeconds(time)}, ${sayTenths(time / step.total)} of the CPU time`;
+    const total = `Total ${step.metric.say(time)}, ${sayTenths(time / step.total)} of the ${step.metric.title}`;
     if (kind === "pruned") return [total, "Call paths that are too light for this page to hold"];
     if (!paths.length) return [total];
     const { routine, inlined } = paths[0];
     return [
         total,
-        `Self ${saySeconds(sumOf(paths, (path) => path.exclusive))}`,
+        `Self ${step.metric.say(sumOf(paths, (path) => path.exclusive))}`,
         routine.module + (inlined ? ", inlined" : ""),
     ];
 }
@@ -203,7 +203,7 @@ export function makeFlameGraph(step, choose) {
         const time = sumOf(narrow, (frame) => frame.time);
         if (time < NARROWEST_FRAME * zoomed.time) return null;
         const title = sayMany(narrow.length, "narrow call");
-        const lines = [`Total ${saySeconds(time)}`, "Zoom in, or see them in the top-down view"];
+        const lines = [`Total ${step.metric.say(time)}`, "Zoom in, or see them in the top-down view"];
         const [{ start, depth, kind }] = narrow;
         const anyFound = narrow.some(({ paths }) => found?.has(paths[0].routine));
         return make("div", {
@@ -277,7 +277,7 @@ export function makeFlameGraph(step, choose) {
     function sayStatus() {
         if (!found) return "Click to inspect, double-click to zoom";
         const share = timeUnder(step.paths.filter((path) => found?.has(path.routine))) / step.total;
-        return `${sayMany(found.size, "function")} found, with ${step.pruned.paths ? "at least " : ""}${sayTenths(share || 0)} of the CPU time`;
+        return `${sayMany(found.size, "function")} found, with ${step.pruned.paths ? "at least " : ""}${sayTenths(share || 0)} of the ${step.metric.title}`;
     }
 
     return {

@@ -16,9 +16,10 @@ import { clampIndex, fill, make, onKeys } from "./dom.js";
  * @typedef {object} GridOptions
  * @property {string} label
  * @property {GridColumn<Item>[]} columns the first shows the tree
- * @property {string} sortBy a column's title
+ * @property {string} [sortBy] a column's title; with none, rows begin in the order given
  * @property {(item: Item) => Item[]} [childrenOf] must give the same items each time
  * @property {(item: Item) => void} [onSelect]
+ * @property {(item: Item) => void} [onEnter]
  */
 
 const ROW_HEIGHT = 26;
@@ -26,11 +27,13 @@ const SPARE_ROWS = 10;
 /** Deeper rows begin again at the left, after their depth. */
 const INDENT_CYCLE = 24;
 
+let gridCount = 0;
+
 /**
  * @template Item
  * @param {GridOptions<Item>} options
  */
-export function makeGrid({ label, columns, sortBy, childrenOf, onSelect }) {
+export function makeGrid({ label, columns, sortBy, childrenOf, onSelect, onEnter }) {
     /** @type {Item[]} */
     let roots = [];
     /** @type {{item: Item, depth: number}[]} */
@@ -41,14 +44,15 @@ export function makeGrid({ label, columns, sortBy, childrenOf, onSelect }) {
     let open = new Set();
     /** @type {Item | undefined} */
     let selected;
-    let sorted = columns.find((column) => column.title === sortBy) ?? columns[0];
+    let sorted = columns.find((column) => column.title === sortBy);
+    const rowId = `grid-${++gridCount}-row-`;
     let reversed = false;
 
     const heads = columns.map((column) =>
         make(
             "div",
             { role: "columnheader", class: column.isNumber ? "number" : undefined, title: column.hint },
-            make("button", { click: () => sort(column) }, column.title),
+            column.title && make("button", { click: () => sort(column) }, column.title),
         ),
     );
     const body = make("div", { class: "rows", role: "rowgroup" });
@@ -72,8 +76,10 @@ export function makeGrid({ label, columns, sortBy, childrenOf, onSelect }) {
 
     /** @param {Item[]} items */
     function inOrder(items) {
-        const keyed = items.map((item) => ({ item, key: sorted.key(item) }));
-        const sign = Boolean(sorted.isNumber) === reversed ? 1 : -1;
+        if (!sorted) return items;
+        const { key, isNumber } = sorted;
+        const keyed = items.map((item) => ({ item, key: key(item) }));
+        const sign = Boolean(isNumber) === reversed ? 1 : -1;
         return keyed
             .sort((a, b) => sign * (Number(a.key > b.key) - Number(a.key < b.key)))
             .map(({ item }) => item);
@@ -90,7 +96,7 @@ export function makeGrid({ label, columns, sortBy, childrenOf, onSelect }) {
             for (const item of inOrder(shownChildren(row.item)).reverse())
                 waiting.push({ item, depth: row.depth + 1 });
         }
-        const direction = Boolean(sorted.isNumber) === reversed ? "ascending" : "descending";
+        const direction = Boolean(sorted?.isNumber) === reversed ? "ascending" : "descending";
         heads.forEach((head, i) =>
             head.setAttribute("aria-sort", columns[i] === sorted ? direction : "none"),
         );
@@ -135,7 +141,7 @@ export function makeGrid({ label, columns, sortBy, childrenOf, onSelect }) {
         return make(
             "div",
             {
-                id: `row-${index}`,
+                id: rowId + index,
                 class: "row",
                 role: "row",
                 "aria-rowindex": index + 2,
@@ -156,7 +162,7 @@ export function makeGrid({ label, columns, sortBy, childrenOf, onSelect }) {
             body,
             Array.from({ length: end - first }, (_, i) => drawRow(first + i)),
         );
-        element.setAttribute("aria-activedescendant", `row-${selectedRow()}`);
+        element.setAttribute("aria-activedescendant", rowId + selectedRow());
     }
 
     /** @param {number} index */
@@ -220,6 +226,10 @@ export function makeGrid({ label, columns, sortBy, childrenOf, onSelect }) {
         ArrowRight: stepIn,
         ArrowLeft: stepOut,
         "*": openFirstChildren,
+    });
+    // On a column's title, Enter sorts.
+    element.addEventListener("keydown", ({ key, target }) => {
+        if (key === "Enter" && target === element && selected) onEnter?.(selected);
     });
 
     return {

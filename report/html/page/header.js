@@ -3,11 +3,13 @@ import { make, plainTable } from "./dom.js";
 import { sayCount, sayMany, saySeconds } from "./units.js";
 
 const KEYS = [
-    ["1 to 6", "Open a view"],
-    ["/", "Search for a function, module or file"],
+    ["1 to 9", "Open a tab"],
+    ["[ ]", "Open the tab before or after"],
+    ["m, M", "Show the code in the next metric, or the one before"],
+    ["/", "Search for a function, module or file; filter an analysis's tables"],
     ["Arrows", "Move in the flame graph, a table or a chart; open and close a row"],
     ["*", "Open a row and each first child under it"],
-    ["Enter", "Zoom the flame graph in"],
+    ["Enter", "Zoom the flame graph in; open a row's place in the source"],
     ["Backspace, Esc", "Zoom out by a level, or all the way"],
     ["t", "Switch between light and dark"],
     ["?", "Show this list"],

@@ -1,5 +1,5 @@
 // The heat map of ranks against time, with the whole step above it and each rank's useful time beside it.
-import { axis, plot, rankTicks, timeTicks } from "./chart.js";
+import { axis, plot, rankTicks, unitTicks } from "./chart.js";
 import { sayBand, sumOf } from "./data.js";
 import { KIND_TITLES, aside, cssPercent, legend, make } from "./dom.js";
 import { sayCount, saySeconds, sayShare } from "./units.js";
@@ -140,7 +140,7 @@ function usefulPlot(step) {
     };
     const element = plot("Useful time of each rank", { edges: [0, 1], rows: bars.length, describe }, bars);
     element.classList.add("across", bars.length <= 32 ? "few" : "many");
-    return [element, axis("x", timeTicks(most, 2))];
+    return [element, axis("x", unitTicks("seconds", most, 2))];
 }
 
 /**
@@ -154,7 +154,7 @@ export function heatMap(step, tallest) {
         axis("y", [{ at: 0.5, text: step.summary.ranks > 1 ? "All" : "Cores" }]),
         timelinePlot(step),
     ];
-    const time = axis("x", timeTicks(step.summary.elapsed, 10));
+    const time = axis("x", unitTicks("seconds", step.summary.elapsed, 10));
     const kinds = [...HEAT_KINDS.filter((kind) => step.heat[kind].some(Boolean)), "idle"];
     const joined =
         bands[0].size > 1 &&

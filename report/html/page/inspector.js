@@ -1,9 +1,9 @@
 // The panel under the views of the code, which tells of the chosen function.
 import { callsPane } from "./calls.js";
-import { fill, make, swatch } from "./dom.js";
+import { fill, make, swatch, switchOf } from "./dom.js";
 import { placeToShow, scrollToCurrentLine, sourcePane, sourceTitle } from "./source.js";
 import { spreadPane } from "./spread.js";
-import { sayPlace, saySeconds, sayTenths } from "./units.js";
+import { sayPlace, sayTenths } from "./units.js";
 
 /**
  * @typedef {object} PaneSide One of the things between which a pane can switch.
@@ -20,31 +20,21 @@ import { sayPlace, saySeconds, sayTenths } from "./units.js";
 function switchedPane(sides, first, remember) {
     const title = make("h3");
     const body = make("div", { class: "pane-body" });
-    const buttons = sides.map(({ name }, i) =>
-        make(
-            "button",
-            {
-                click: () => {
-                    remember(i);
-                    showSide(i);
-                },
-            },
-            name,
-        ),
-    );
     /** @param {number} shown */
     function showSide(shown) {
-        buttons.forEach((button, i) => button.setAttribute("aria-pressed", String(i === shown)));
         fill(title, [sides[shown].title]);
         scrollToCurrentLine(fill(body, sides[shown].draw()));
     }
-    showSide(first);
-    return make(
-        "div",
-        { class: "pane" },
-        make("header", {}, title, make("span", { class: "switch" }, ...buttons)),
-        body,
+    const buttons = switchOf(
+        sides.map(({ name }) => name),
+        first,
+        (index) => {
+            remember(index);
+            showSide(index);
+        },
     );
+    showSide(first);
+    return make("div", { class: "pane" }, make("header", {}, title, buttons), body);
 }
 
 /**
@@ -99,7 +89,7 @@ export function makeInspector(step, choose) {
             "span",
             { class: "amount" },
             `${title} `,
-            make("b", {}, saySeconds(time)),
+            make("b", {}, step.metric.say(time)),
             ` ${sayTenths(time / step.total)}`,
         );
 

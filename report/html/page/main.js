@@ -1,5 +1,7 @@
-// Puts the page together, and keeps the step, the view and the chosen function in its address.
-import { findRoutines, readStep } from "./data.js";
+// Puts the page together, and keeps the step, the view, the metric and the chosen function in its address.
+import { addressParts, addressWith } from "./address.js";
+import { makeAnalysis } from "./analysis.js";
+import { findRoutines, readMetric, readStep, routineAt } from "./data.js";
 import { fill, make, onKeys } from "./dom.js";
 import { makeFlameGraph } from "./flame.js";
 import { makeHeader, showKeys, switchTheme } from "./header.js";
@@ -13,17 +15,17 @@ import { makeBottomUp, makeFlat, makeTopDown } from "./trees.js";
  * @typedef {object} ViewKind
  * @property {string} name in the address
  * @property {string} title
- * @property {boolean} [ofCode] it has the search and the inspector
+ * @property {boolean} [ofCode] it has the search, the choice of metric and the inspector
+ * @property {boolean} [ofAnalysis] the search filters its tables
  * @property {(step: import("./data.js").Step) => import("./data.js").CodeView} create
  */
 
+const CPU_TIME = "cpu_time";
+const WALL_TIME = "wall_time";
+
 /** @type {ViewKind[]} */
 const VIEWS = [
-    {
-        name: "summary",
-        title: "Summary",
-        create: (step) => makeSummary(step, { inspect, steps: stepOpeners }),
-    },
+    { name: "summary", title: "Summary", create: (step) => makeSummary(step, pageLinks) },
     {
         name: "flame",
         title: "Flame graph",
@@ -51,18 +53,59 @@ const stepOpeners = new Map(
     [...stepTexts.keys()].map((name) => [name, () => go({ step: name, function: null })]),
 );
 
-const searchBox = make("input", {
-    type: "search",
-    placeholder: "Search functions  /",
-    "aria-label": "Search functions",
-    input: () => showView(),
+/** @type {import("./summary.js").Links} */
+const pageLinks = {
+    inspect: (choice) => inspect(choice, CPU_TIME),
+    opener(place, analysis) {
+        const own = opened.step.otherMetrics.filter((metric) => metric.kept && metric.analysis === analysis);
+        for (const metric of place.line ? [...own.map(({ name }) => name), CPU_TIME] : []) {
+            const routine = routineAt(inMetric(metric).step, place);
+            if (routine) return () => inspect({ routine, place }, metric);
+        }
+    },
+    openMetric(metric) {
+        go({ view: "flame", metric, function: null });
+        focusView();
+    },
+    openSection: (analysis) => openView(sectionName(analysis)),
+    viewText: (view) => elementText("view", view),
+    steps: stepOpeners,
+};
+
+const searchBox = make("input", { type: "search", input: () => showView() });
+const metricChooser = make("select", {
+    "aria-label": "Metric",
+    title: "Metric (m)",
+    change: (event) => go({ metric: event.target.value }),
 });
-const tabs = VIEWS.map(({ name, title }) =>
-    make("button", { role: "tab", click: () => go({ view: name }) }, title),
-);
-const tabList = make("div", { role: "tablist", "aria-label": "Views" }, ...tabs);
+const tabList = make("div", { role: "tablist", "aria-label": "Views" });
 const panel = make("main", { role: "tabpanel" });
 const masthead = make("div");
+
+/** @param {string} analysis its title */
+const sectionName = (analysis) => analysis.toLowerCase().replace(/\W/g, "");
+
+/**
+ * @param {"view" | "metric"} kind
+ * @param {string} name
+ */
+const elementText = (kind, name) =>
+    String(
+        [...document.scripts].find(({ dataset }) => dataset.of === opened.name && dataset[kind] === name)
+            ?.text,
+    );
+
+/** @param {import("./data.js").Step} step */
+const openCode = (step) => ({
+    step,
+    inspector: makeInspector(step, (choice) => {
+        chooseRoutine(choice);
+        showView();
+    }),
+    /** @type {Map<ViewKind, import("./data.js").CodeView>} */
+    views: new Map(),
+    choice: /** @type {import("./data.js").Choice | null} */ (null),
+});
 
 /** @param {string} name */
 function openStep(name) {
@@ -72,33 +115,49 @@ function openStep(name) {
     const chooserHadFocus = document.activeElement?.id === "step";
     fill(masthead, [makeHeader(step, stepOpeners)]);
     if (chooserHadFocus) document.getElementById("step")?.focus();
+
+    /** @type {ViewKind[]} */
+    const sections = step.sections.map((section) => ({
+        name: sectionName(section.analysis),
+        title: section.analysis,
+        ofAnalysis: true,
+        create: () => makeAnalysis(step, section, pageLinks),
+    }));
+    const kinds = [...VIEWS, ...sections];
+    const tabs = kinds.map(({ name: view, title, ofAnalysis }) =>
+        make(
+            "button",
+            { role: "tab", class: ofAnalysis ? "of-analysis" : undefined, click: () => go({ view }) },
+            title,
+        ),
+    );
+    fill(tabList, tabs);
+    const metrics = [step.metric, ...step.otherMetrics.filter(({ kept }) => kept)];
+    fill(
+        metricChooser,
+        metrics.map(({ name: value, title }) => make("option", { value }, title)),
+    );
     return {
         name,
         step,
-        inspector: makeInspector(step, (choice) => {
-            chooseRoutine(choice);
-            showView();
-        }),
-        /** @type {Map<ViewKind, import("./data.js").CodeView>} */
-        views: new Map(),
-        choice: /** @type {import("./data.js").Choice | null} */ (null),
+        kinds,
+        tabs,
+        metrics: metrics.map((metric) => metric.name),
+        codes: new Map([[CPU_TIME, openCode(step)]]),
     };
 }
 
 /** @type {ReturnType<typeof openStep>} */
 let opened;
+/** @type {ReturnType<typeof openCode>} In the metric that is shown. */
+let shownCode;
 let shownView = VIEWS[0];
 
-const addressParts = () => new URLSearchParams(location.hash.slice(1));
-
-/** @param {Record<string, string | null>} changes */
-function addressWith(changes) {
-    const parts = addressParts();
-    for (const [name, value] of Object.entries(changes)) {
-        if (value === null) parts.delete(name);
-        else parts.set(name, value);
-    }
-    return new URL(`#${parts}`, location.href);
+/** @param {string} metric */
+function inMetric(metric) {
+    const code = opened.codes.get(metric) ?? openCode(readMetric(opened.step, elementText("metric", metric)));
+    opened.codes.set(metric, code);
+    return code;
 }
 
 /** @param {Record<string, string | null>} changes */
@@ -109,27 +168,53 @@ function go(changes) {
 
 /** @param {import("./data.js").Choice} choice */
 function chooseRoutine(choice) {
-    opened.choice = choice;
-    opened.inspector.show(choice);
+    shownCode.choice = choice;
+    shownCode.inspector.show(choice);
     history.replaceState(null, "", addressWith({ function: String(choice.routine.id) }));
 }
 
-/** @param {import("./data.js").Choice} choice */
-function inspect(choice) {
-    opened.choice = choice;
+/**
+ * @param {import("./data.js").Choice} choice
+ * @param {string} metric
+ */
+function inspect(choice, metric) {
+    inMetric(metric).choice = choice;
     searchBox.value = "";
-    go({ view: "flame", function: String(choice.routine.id) });
+    go({
+        view: "flame",
+        metric: opened.metrics.length > 1 ? metric : null,
+        function: String(choice.routine.id),
+    });
     focusView();
 }
 
+const shownTab = () => opened.tabs[opened.kinds.indexOf(shownView)];
+
 function focusView() {
-    const target = panel.querySelector("[tabindex]");
-    if (shownView.ofCode && target instanceof HTMLElement) target.focus();
-    else tabs[VIEWS.indexOf(shownView)].focus();
+    const target = panel.querySelector(shownView.ofAnalysis ? ".grid" : "[tabindex]");
+    if ((shownView.ofCode || shownView.ofAnalysis) && target instanceof HTMLElement)
+        target.focus({ preventScroll: true });
+    else shownTab().focus();
 }
 
 function showView() {
-    opened.views.get(shownView)?.show(findRoutines(opened.step, searchBox.value), opened.choice);
+    const { step, views, choice } = shownCode;
+    views.get(shownView)?.show(findRoutines(step, searchBox.value), choice, searchBox.value);
+}
+
+/** @param {ViewKind} before the view that was shown until now */
+function showControls(before) {
+    for (const tab of opened.tabs) {
+        tab.setAttribute("aria-selected", String(tab === shownTab()));
+        tab.tabIndex = tab === shownTab() ? 0 : -1;
+    }
+    shownTab().scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (before !== shownView && (before.ofAnalysis || shownView.ofAnalysis)) searchBox.value = "";
+    searchBox.hidden = !shownView.ofCode && !shownView.ofAnalysis;
+    searchBox.ariaLabel = shownView.ofAnalysis ? "Filter rows" : "Search functions";
+    searchBox.placeholder = `${searchBox.ariaLabel}  /`;
+    metricChooser.hidden = !shownView.ofCode || opened.metrics.length < 2;
+    metricChooser.value = shownCode.step.metric.name;
 }
 
 function followAddress() {
@@ -137,21 +222,21 @@ function followAddress() {
     const names = [...stepTexts.keys()];
     const name = names.find((each) => each === parts.get("step")) ?? names[names.length - 1];
     if (opened?.name !== name) opened = openStep(name);
-    const { step, views, inspector } = opened;
+    const before = shownView;
+    shownView = opened.kinds.find((view) => view.name === parts.get("view")) ?? VIEWS[0];
+    const wanted = shownView.ofCode ? [parts.get("metric"), WALL_TIME] : [];
+    shownCode = inMetric(wanted.find((metric) => opened.metrics.includes(metric)) ?? CPU_TIME);
+
+    const { step, views, inspector } = shownCode;
     const named = step.routines.get(Number(parts.get("function") ?? NaN));
     const routine = named ?? step.routines.get(step.hotspotIds[0]);
-    if (routine !== opened.choice?.routine) opened.choice = routine ? { routine, byDefault: !named } : null;
-
-    shownView = VIEWS.find((view) => view.name === parts.get("view")) ?? VIEWS[0];
+    if (routine !== shownCode.choice?.routine)
+        shownCode.choice = routine ? { routine, byDefault: !named } : null;
     const view = views.get(shownView) ?? shownView.create(step);
     views.set(shownView, view);
-    tabs.forEach((tab, i) => {
-        tab.setAttribute("aria-selected", String(VIEWS[i] === shownView));
-        tab.tabIndex = VIEWS[i] === shownView ? 0 : -1;
-    });
-    searchBox.hidden = !shownView.ofCode;
+    showControls(before);
     hideTooltip();
-    const inspected = shownView.ofCode && opened.choice;
+    const inspected = shownView.ofCode && shownCode.choice;
     panel.className = shownView.ofCode ? "of-code" : "";
     panel.setAttribute("aria-label", shownView.title);
     fill(panel, [view.element, inspected && inspector.element]).scrollTop = 0;
@@ -159,29 +244,49 @@ function followAddress() {
     showView();
 }
 
+/** @param {string | undefined} view */
+function openView(view) {
+    if (!view) return;
+    go({ view });
+    focusView();
+}
+
+/**
+ * Round the end if need be.
+ * @template Item
+ * @param {Item[]} items
+ * @param {Item} item
+ * @param {number} by
+ */
+const neighbour = (items, item, by) => items[(items.indexOf(item) + by + items.length) % items.length];
+
 /** @param {number} by */
 function moveTab(by) {
-    const tab = tabs[(VIEWS.indexOf(shownView) + by + tabs.length) % tabs.length];
-    tab.click();
-    tab.focus();
+    go({ view: neighbour(opened.kinds, shownView, by).name });
+    shownTab().focus();
+}
+
+/** @param {number} by */
+function moveMetric(by) {
+    if (metricChooser.hidden) return;
+    go({ metric: neighbour(opened.metrics, metricChooser.value, by) });
+    focusView();
 }
 
 function startSearch() {
-    if (!shownView.ofCode) go({ view: "flame" });
+    if (searchBox.hidden) go({ view: "flame" });
     searchBox.select();
     searchBox.focus();
 }
 
-/** @param {ViewKind} view */
-const viewKey = (view) => () => {
-    go({ view: view.name });
-    focusView();
-};
-
 onKeys(tabList, { ArrowLeft: () => moveTab(-1), ArrowRight: () => moveTab(1) });
 onKeys(searchBox, { Enter: focusView, ArrowDown: focusView });
 onKeys(document.documentElement, {
-    ...Object.fromEntries(VIEWS.map((view, i) => [i + 1, viewKey(view)])),
+    ...Object.fromEntries([..."123456789"].map((key, i) => [key, () => openView(opened.kinds[i]?.name)])),
+    "[": () => openView(neighbour(opened.kinds, shownView, -1).name),
+    "]": () => openView(neighbour(opened.kinds, shownView, 1).name),
+    m: () => moveMetric(1),
+    M: () => moveMetric(-1),
     "/": startSearch,
     t: switchTheme,
     "?": showKeys,
@@ -193,5 +298,6 @@ document.body.addEventListener("keydown", (event) => {
 });
 addEventListener("popstate", followAddress);
 
-document.getElementById("plain")?.replaceWith(masthead, make("nav", {}, tabList, searchBox), panel);
+const controls = make("div", { class: "controls" }, metricChooser, searchBox);
+document.getElementById("plain")?.replaceWith(masthead, make("nav", {}, tabList, controls), panel);
 followAddress();

@@ -1,7 +1,7 @@
 // The inspector's source pane: the lines around a place, each with its share of the time.
 import { heaviest } from "./data.js";
 import { aside, cssPercent, make } from "./dom.js";
-import { sayPlace, saySeconds, sayTenths } from "./units.js";
+import { sayPlace, sayTenths } from "./units.js";
 
 /** @typedef {import("./data.js").Step} SourceStep */
 /** @typedef {import("./data.js").Line} SourceLine */
@@ -46,7 +46,7 @@ function shareCell(step, line, side) {
     const time = line?.[side];
     return make(
         "td",
-        { class: "number", title: time ? saySeconds(time) : undefined },
+        { class: "number", title: time ? step.metric.say(time) : undefined },
         time ? sayTenths(time / step.total) : "",
     );
 }
@@ -106,7 +106,7 @@ export function sourcePane(step, { module }, shown) {
         return aside(
             module
                 ? `No lines are known in ${module}. They come from debug information: build with -g.`
-                : "This time has no place in the source.",
+                : "This has no place in the source.",
         );
     const titles = ["Total", "Self", "Line"].map((title) =>
         make("th", { scope: "col", class: "number" }, title),

@@ -1,8 +1,8 @@
 // The inspector's chart of one function's time in each rank.
-import { axis, plot, rankTicks, timeTicks } from "./chart.js";
+import { axis, evenEdges, plot, rankTicks, unitTicks, upwards } from "./chart.js";
 import { sayBand } from "./data.js";
 import { aside, cssPercent, make } from "./dom.js";
-import { sayCount, saySeconds, sayShare } from "./units.js";
+import { sayCount, sayExcess } from "./units.js";
 
 /**
  * @param {import("./data.js").Step} step
@@ -11,7 +11,12 @@ import { sayCount, saySeconds, sayShare } from "./units.js";
  */
 function spreadChart(step, routine, side) {
     const first = step.charted.indexOf(routine.id) * step.bands.length;
-    if (first < 0) return aside("Pruned: this page has room to chart only the heaviest functions.");
+    if (first < 0)
+        return aside(
+            step.charted.length
+                ? "Pruned: this page has room to chart only the heaviest functions."
+                : "Pruned: in a job this large, this metric has no charts.",
+        );
     const top = routine[side].max * 1.05;
     const ranges = step.bands.map((_, i) => {
         const mean = step.spread[side][first + i];
@@ -39,16 +44,19 @@ function spreadChart(step, routine, side) {
 
     /** @type {import("./chart.js").Cells["describe"]} */
     const describe = (band) => {
-        const [min, mean, max] = [ranges[band].min, ranges[band].mean, ranges[band].max].map(saySeconds);
+        const [min, mean, max] = [ranges[band].min, ranges[band].mean, ranges[band].max].map(step.metric.say);
         return [
             sayBand(step.bands[band]),
             [step.bands[band].size > 1 ? `Mean ${mean}, from ${min} to ${max}` : mean],
         ];
     };
-    const edges = [...ranges.map((_, i) => i / ranges.length), 1];
-    const element = plot("Time in each rank", { edges, rows: 1, describe }, [...bars, meanLine]);
+    const edges = evenEdges(ranges.length);
+    const element = plot(`The ${step.metric.title} in each rank`, { edges, rows: 1, describe }, [
+        ...bars,
+        meanLine,
+    ]);
     element.classList.add("upright", bars.length <= 64 ? "few" : "many");
-    const ticks = timeTicks(top, 4).map(({ at, text }) => ({ at: 1 - at, text }));
+    const ticks = upwards(unitTicks(step.metric.unit, top, 4));
     return make(
         "div",
         { class: "spread" },
@@ -66,13 +74,13 @@ function spreadChart(step, routine, side) {
  */
 export function spreadPane(step, routine, side) {
     const { sum, min, max, minRank, maxRank, stddev } = routine[side];
-    if (sum === 0) return [aside("All of this function's time is in what it calls.")];
+    if (sum === 0) return [aside("It has none of its own; all is in what it calls.")];
     const mean = sum / step.summary.ranks;
     const figures = [
-        ["Min", saySeconds(min), `rank ${minRank}`],
-        ["Mean", saySeconds(mean), `± ${saySeconds(stddev)}`],
-        ["Max", saySeconds(max), `rank ${maxRank}`],
-        ["Max over mean", `+${sayShare(Math.max(0, max / mean - 1))}`, ""],
+        ["Min", step.metric.say(min), `rank ${minRank}`],
+        ["Mean", step.metric.say(mean), `± ${step.metric.say(stddev)}`],
+        ["Max", step.metric.say(max), `rank ${maxRank}`],
+        ["Max over mean", sayExcess(max, mean), ""],
     ].map(([name, value, note]) =>
         make("div", {}, make("dt", {}, name), make("dd", {}, make("b", {}, value), ` ${note}`)),
     );

@@ -12,13 +12,19 @@ import {
     plainTable,
     swatch,
 } from "./dom.js";
+import { findingsCard } from "./findings.js";
 import { heatMap } from "./heat.js";
 import { sayBytes, sayCount, sayMany, sayPlace, saySeconds, sayShare, sayTenths } from "./units.js";
 
 /** @typedef {import("./data.js").Step} SummaryStep */
 /**
  * @typedef {object} Links
- * @property {(choice: import("./data.js").Choice) => void} inspect
+ * @property {(choice: import("./data.js").Choice) => void} inspect in CPU time
+ * @property {(place: import("./data.js").Place, analysis?: string) => (() => void) | undefined} opener of a place
+ *     in the first of the analysis's metrics that has it, or else in CPU time
+ * @property {(metric: string) => void} openMetric
+ * @property {(analysis: string) => void} openSection
+ * @property {(view: string) => string} viewText
  * @property {Map<string, () => void>} steps opens each step that the page has
  */
 
@@ -110,40 +116,18 @@ function tiles({ summary, facts }) {
  * @param {SummaryStep} step
  * @param {Links} links
  */
-function findingsCard(step, links) {
-    const items = step.findings.map((finding) => {
-        const line = step.lines.find(
-            ({ file, line: number }) => file === finding.file && number === finding.line,
-        );
-        const routine = line
-            ? step.routines.get(line.function)
-            : [...step.routines.values()].find(
-                  ({ file, line: number }) => file === finding.file && number === finding.line,
-              );
-        const place = { file: finding.file, line: finding.line };
-        return make(
-            "li",
-            {},
+function analysesCard({ sections }, links) {
+    const entries = sections
+        .filter(({ text }) => text)
+        .flatMap(({ analysis, text }) => [
             make(
-                "h3",
+                "dt",
                 {},
-                finding.title,
-                finding.stake > 0 &&
-                    make("span", { class: "stake" }, `${saySeconds(finding.stake)} at stake`),
+                link(analysis, () => links.openSection(analysis)),
             ),
-            make(
-                "p",
-                {},
-                finding.evidence,
-                " ",
-                finding.line &&
-                    routine &&
-                    link(`Open ${sayPlace(place)}`, () => links.inspect({ routine, place })),
-            ),
-            finding.advice && make("p", { class: "advice" }, make("b", {}, "Next "), finding.advice),
-        );
-    });
-    return items.length > 0 && card("Findings", make("ol", { class: "findings" }, ...items));
+            make("dd", {}, text),
+        ]);
+    return entries.length > 0 && card("Analyses", make("dl", { class: "about" }, ...entries));
 }
 
 /**
@@ -233,10 +217,17 @@ function sayPruned({ pruned }) {
 }
 
 /** @param {SummaryStep} step */
+function sayLeftOut({ otherMetrics }) {
+    const names = otherMetrics.filter(({ kept }) => !kept).map(({ name }) => name);
+    return names.length ? `The call paths by ${names.join(", ")}; rankprof report --metric shows them.` : "";
+}
+
+/** @param {SummaryStep} step */
 function aboutCard(step) {
     const { summary, facts } = step;
     const entries = [
         ["Pruned", sayPruned(step)],
+        ["Left out", sayLeftOut(step)],
         ["Command", summary.command],
         ["Profile", summary.profile],
         ["User", summary.user],
@@ -279,7 +270,13 @@ export function makeSummary(step, links) {
             make("p", { class: "aside quality" }, `Quality: ${step.facts.quality}`),
         ),
         tiles(step),
-        findingsCard(step, links),
+        findingsCard(step.findings, ({ finding, file, line }) =>
+            links.opener(
+                { file, line },
+                step.sectionFindings.find((row) => row.finding === finding)?.analysis,
+            ),
+        ),
+        analysesCard(step, links),
         hotspotsCard(step, links),
         card("Over time", heatMap(step, 256)),
         stepsCard(step, links),

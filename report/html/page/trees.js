@@ -3,7 +3,7 @@ import { whisker } from "./chart.js";
 import { groupBy, heaviest, sumOf, timeUnder } from "./data.js";
 import { aside, make, meter, swatch } from "./dom.js";
 import { makeGrid } from "./grid.js";
-import { sayMany, sayPlace, saySeconds, sayShare, sayTenths } from "./units.js";
+import { sayExcess, sayMany, sayPlace, sayTenths } from "./units.js";
 
 /** @typedef {import("./data.js").Step} TreeStep */
 /** @typedef {import("./data.js").Path} TreePath */
@@ -24,6 +24,12 @@ import { sayMany, sayPlace, saySeconds, sayShare, sayTenths } from "./units.js";
 
 /** Less than this is what rounding leaves of a difference. */
 const LEAST_SECONDS = 1e-6;
+
+/**
+ * Counts are not rounded, so they may need more pixels than times.
+ * @param {TreeStep} step
+ */
+const extraWidth = ({ metric, total }) => 8 * Math.max(0, metric.say(total).length - 7);
 
 /** @param {Entry} entry */
 const childEntries = (entry) => (entry.children ??= entry.findChildren?.() ?? []);
@@ -51,17 +57,14 @@ const prunedEntry = (exclusive, inclusive, label = "<pruned>") => ({
 function timeColumn(step, title, side) {
     return {
         title,
-        hint:
-            side === "inclusive"
-                ? "CPU time with all that it calls, summed over the ranks"
-                : "CPU time in the function itself, summed over the ranks",
-        width: "200px",
+        hint: `The ${step.metric.title} ${side === "inclusive" ? "with all that it calls" : "in the function itself"}, summed over the ranks`,
+        width: `${200 + extraWidth(step)}px`,
         isNumber: true,
         key: (entry) => entry[side] || 0,
         cell: ({ [side]: time, kind }) =>
             time > 0
                 ? [
-                      make("span", {}, saySeconds(time)),
+                      make("span", {}, step.metric.say(time)),
                       make("span", { class: "share" }, sayTenths(time / step.total)),
                       meter(time / step.total, kind),
                   ]
@@ -80,25 +83,25 @@ function spreadColumns(step, of) {
     return [
         {
             title: "Max",
-            hint: `The greatest ${of} time of any rank`,
-            width: "150px",
+            hint: `The greatest ${of} amount of any rank`,
+            width: `${150 + extraWidth(step)}px`,
             isNumber: true,
             key: ({ spread }) => spread?.max ?? 0,
             cell: ({ spread }) =>
                 spread?.sum
-                    ? [saySeconds(spread.max), make("span", { class: "rank" }, `rank ${spread.maxRank}`)]
+                    ? [step.metric.say(spread.max), make("span", { class: "rank" }, `rank ${spread.maxRank}`)]
                     : [],
         },
         {
             title: "Max over mean",
-            hint: `The least, mean and greatest ${of} time of the ranks. Sorts by the time between the mean and the greatest.`,
+            hint: `The least, mean and greatest ${of} amount of the ranks. Sorts by the gap between the mean and the greatest.`,
             width: "150px",
             isNumber: true,
             key: ({ spread }) => (spread ? spread.max - meanOf(spread) : 0),
             cell: ({ spread }) =>
                 spread?.sum
                     ? [
-                          `+${sayShare(Math.max(0, spread.max / meanOf(spread) - 1))}`,
+                          sayExcess(spread.max, meanOf(spread)),
                           whisker(spread.min, meanOf(spread), spread.max, spread.max),
                       ]
                     : [],
@@ -318,7 +321,7 @@ function functionsView(step, choose, style) {
  * @param {Chooser} choose
  */
 export function makeBottomUp(step, choose) {
-    const about = "Functions, and under each its callers, with the part of its time that came through them.";
+    const about = "Functions, and under each its callers, with the part that came through them.";
     return functionsView(step, choose, {
         label: "Bottom-up",
         about,

@@ -73,6 +73,30 @@ export function sayShare(share) {
 }
 
 /**
+ * By how much the greatest of the ranks exceeds their mean.
+ * @param {number} max
+ * @param {number} mean
+ */
+export const sayExcess = (max, mean) => `+${sayShare(Math.max(0, max / mean - 1))}`.replace("+<", "<");
+
+/** @type {Record<string, (value: number) => string>} By the names that report/units.c gives the units. */
+const SAYERS = {
+    index: (value) => fixed(value, 0),
+    count: sayCount,
+    seconds: saySeconds,
+    bytes: sayBytes,
+    share: sayTenths,
+    number: (value) => (value >= 999.5 ? sayCount(value) : threeDigits(value, "")),
+};
+
+/**
+ * @param {string} unit
+ * @returns {(value: number | null) => string}
+ */
+export const sayIn = (unit) => (value) =>
+    value === null ? "–" : (value < 0 ? "-" : "") + SAYERS[unit](Math.abs(value));
+
+/**
  * "solve.c:12", or "" when there is no file.
  * @param {{file: string, line: number | null}} place
  */
