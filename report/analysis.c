@@ -69,15 +69,14 @@ const char *finding_options(struct pool *pool, const struct finding *finding)
     return pool_printf(pool, VIEW_OPTION "%s", analysis_first_view(report)->name);
 }
 
-size_t analysis_views_within(const struct analysis_report *report, const struct scope *scope, size_t rows)
+size_t analysis_views_within(const struct analysis_report *report, const struct scope *scope, size_t entries)
 {
     size_t count = 0, held = 0;
     while (report->views && report->views[count])
         count++;
     for (size_t i = 0; i < scope->rank_count; i++)
-        held +=
-            (size_t)scope->ranks[i]->rows[DETAIL_VALUES].count + scope->ranks[i]->rows[DETAIL_ENTRIES].count;
-    return held > rows ? MIN(count, 1) : count;
+        held += scope->ranks[i]->rows[DETAIL_ENTRIES].count;
+    return held > entries ? MIN(count, 1) : count;
 }
 
 const char *analysis_views_left(struct pool *pool, const struct analysis_report *report, size_t built)

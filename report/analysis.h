@@ -36,9 +36,9 @@ const struct analysis_report *analysis_of_finding(const struct finding *finding)
  * that its advice gives, or else the first view of its analysis. nullptr if there are none. */
 const char *finding_options(struct pool *pool, const struct finding *finding);
 
-/* How many of an analysis's views an automatic report builds. Each may read every rank while the job's nodes
- * wait, so where the ranks have more than `rows` values and entries it is only the first. */
-size_t analysis_views_within(const struct analysis_report *report, const struct scope *scope, size_t rows);
+/* How many of an analysis's views an automatic report builds. Each may read every rank's ledgers while the
+ * job's nodes wait, so where those have more than `entries` it is only the first. */
+size_t analysis_views_within(const struct analysis_report *report, const struct scope *scope, size_t entries);
 
 /* A sentence that names the views after the first `built`, or nullptr if there are none. */
 const char *analysis_views_left(struct pool *pool, const struct analysis_report *report, size_t built);

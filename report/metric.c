@@ -8,41 +8,78 @@
 #include "common/spec.h"
 #include "report/choice.h"
 
-static const struct metric_traits known[] = {
-    {"cpu_time", "CPU time", "of CPU time", 0, false},
-    {"wall_time", "wall-clock time", "of wall-clock time", ANALYSIS_WALLCLOCK, false},
-    {"io_time", "I/O time", "of I/O time", ANALYSIS_IO, true},
-    {"io_calls", "I/O calls", "I/O calls", ANALYSIS_IO, true},
+#define BYTES "bytes "
+
+const struct metric_traits known_metrics[] = {
+    {"cpu_time", "CPU time", 0, 0},
+    {"wall_time", "wall-clock time", ANALYSIS_WALLCLOCK, 0},
+    {"blocked_time", "blocked time", ANALYSIS_WALLCLOCK, 0},
+    {"preempted_time", "preempted time", ANALYSIS_WALLCLOCK, 0},
+    {"idle_time", "helper threads' idle time", ANALYSIS_WALLCLOCK, METRIC_MINOR},
+    {"blocked_count", "waits", ANALYSIS_WALLCLOCK, METRIC_MINOR},
+    {"unfinished_wait_time", "unfinished waiting", ANALYSIS_WALLCLOCK, METRIC_MINOR},
+    {"mpi_call_time", "MPI time", ANALYSIS_MPI, METRIC_EXACT},
+    {"mpi_wait_time", "MPI waiting", ANALYSIS_MPI, METRIC_EXACT},
+    {"mpi_bytes", "bytes through MPI", ANALYSIS_MPI, METRIC_EXACT},
+    {"mpi_calls", "MPI calls", ANALYSIS_MPI, METRIC_EXACT},
+    {"mpi_late_sender_time", "waiting for late senders", ANALYSIS_MPI, METRIC_EXACT | METRIC_MINOR},
+    {"mpi_late_receiver_time", "waiting for late receivers", ANALYSIS_MPI, METRIC_EXACT | METRIC_MINOR},
+    {"mpi_collective_wait_time", "waiting in collectives", ANALYSIS_MPI, METRIC_EXACT | METRIC_MINOR},
+    {"mpi_tiny_messages", "tiny messages", ANALYSIS_MPI, METRIC_EXACT | METRIC_MINOR},
+    {"io_time", "I/O time", ANALYSIS_IO, METRIC_EXACT},
+    {"io_bytes_written", "bytes written", ANALYSIS_IO, METRIC_EXACT},
+    {"io_bytes_read", "bytes read", ANALYSIS_IO, METRIC_EXACT},
+    {"io_calls", "I/O calls", ANALYSIS_IO, METRIC_EXACT},
+    {"io_metadata_time", "metadata time", ANALYSIS_IO, METRIC_EXACT | METRIC_MINOR},
+    {"io_tiny_read_time", "tiny reading", ANALYSIS_IO, METRIC_EXACT | METRIC_MINOR},
+    {"io_tiny_write_time", "tiny writing", ANALYSIS_IO, METRIC_EXACT | METRIC_MINOR},
+    {"memory_at_peak", "bytes live at the peak", ANALYSIS_MEMORY, 0},
+    {"memory_allocated", "bytes allocated", ANALYSIS_MEMORY, 0},
+    {"memory_never_freed", "bytes never freed", ANALYSIS_MEMORY, 0},
+    {"memory_allocations", "allocations", ANALYSIS_MEMORY, 0},
+    {"memory_growing", "bytes that kept growing", ANALYSIS_MEMORY, METRIC_MINOR},
+    {"omp_barrier_wait", "barrier waiting", ANALYSIS_OPENMP, METRIC_EXACT},
+    {"omp_imbalance", "thread imbalance", ANALYSIS_OPENMP, METRIC_EXACT},
+    {"omp_work", "parallel work", ANALYSIS_OPENMP, METRIC_EXACT},
+    {"lock_wait_time", "lock waiting", ANALYSIS_OPENMP, METRIC_EXACT},
+    {"lock_waits", "waits for locks", ANALYSIS_OPENMP, METRIC_EXACT},
+    {"omp_lock_wait", "lock waiting in parallel regions", ANALYSIS_OPENMP, METRIC_EXACT | METRIC_MINOR},
+    {"omp_elapsed", "elapsed time in parallel regions", ANALYSIS_OPENMP, METRIC_EXACT | METRIC_MINOR},
+    {"omp_parallel", "time in outermost parallel regions", ANALYSIS_OPENMP, METRIC_EXACT | METRIC_MINOR},
+    {"omp_instances", "parallel regions", ANALYSIS_OPENMP, METRIC_EXACT | METRIC_MINOR},
+    {"omp_threads", "threads in teams", ANALYSIS_OPENMP, METRIC_EXACT | METRIC_MINOR},
     {},
 };
 
 static const struct metric_traits *find_known(const char *name)
 {
-    for (const struct metric_traits *traits = known; traits->name; traits++)
+    for (const struct metric_traits *traits = known_metrics; traits->name; traits++)
         if (strcmp(traits->name, name) == 0)
             return traits;
     return nullptr;
 }
 
-struct metric_traits metric_traits_of(struct pool *pool, const struct profile_metric *metric)
+struct metric_traits metric_traits_of(const char *name)
 {
-    const struct metric_traits *traits = find_known(metric->name);
-    if (traits)
-        return *traits;
-    const char *after =
-        pool_printf(pool, unit_named(metric->unit) == UNIT_COUNT ? "%s events" : "of %s", metric->name);
-    return (struct metric_traits){metric->name, metric->name, after, ANALYSIS_EVENTS, false};
+    const struct metric_traits *traits = find_known(name);
+    return traits ? *traits : (struct metric_traits){name, name, ANALYSIS_EVENTS, 0};
 }
 
 struct metric_traits metric_of(const struct scope *scope)
 {
-    return metric_traits_of(scope->pool, &scope->profile->metrics[scope->selection.metric]);
+    return metric_traits_of(scope->profile->metrics[scope->selection.metric].name);
 }
 
 const char *say_amount(const struct scope *scope, double amount)
 {
-    return pool_printf(scope->pool, "%s %s", numeral_for_people(amount, scope->unit).text,
-                       metric_of(scope).after);
+    struct metric_traits metric = metric_of(scope);
+    struct numeral number = numeral_for_people(amount, scope->unit);
+    if (scope->unit == UNIT_COUNT)
+        return pool_printf(scope->pool, "%s %s%s", number.text, metric.title,
+                           find_known(metric.name) ? "" : " events");
+    if (strncmp(metric.title, BYTES, strlen(BYTES)) == 0)
+        return pool_printf(scope->pool, "%s %s", number.text, metric.title + strlen(BYTES));
+    return pool_printf(scope->pool, "%s of %s", number.text, metric.title);
 }
 
 const char *metric_heading(const struct scope *scope)
@@ -60,7 +97,7 @@ bool metric_is_of_calls(const struct scope *scope)
 
 const char *metric_quality_line(const struct scope *scope, const struct quality *quality)
 {
-    if (!metric_of(scope).is_exact)
+    if (!metric_is_exact(scope))
         return quality_line(scope->pool, quality);
     return pool_printf(
         scope->pool, "measured at every call, not sampled%s",

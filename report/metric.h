@@ -4,16 +4,23 @@
 #include "report/quality.h"
 #include "report/scope.h"
 
+enum metric_flags {
+    METRIC_EXACT = 1, /* every call was counted, so it has no sampling noise */
+    METRIC_MINOR = 2, /* it is there for a finding or a view's column, and the viewer does not offer it */
+};
+
 struct metric_traits {
     const char *name;
     const char *title; /* within a sentence: "I/O calls" */
-    const char *after; /* what follows an amount: "of CPU time", "written" */
     unsigned analysis; /* that measures it, or 0 */
-    bool is_exact;     /* every call was counted, so it has no sampling noise */
+    unsigned flags;
 };
 
-/* A metric that is not one of ours is an event, and is called as it was typed. */
-struct metric_traits metric_traits_of(struct pool *pool, const struct profile_metric *metric);
+/* Those of the analyses, each one's most telling first. Ends in {}. */
+extern const struct metric_traits known_metrics[];
+
+/* Any other metric is an event, and is called as it was typed. */
+struct metric_traits metric_traits_of(const char *name);
 struct metric_traits metric_of(const struct scope *scope);
 
 /* "3.50 s of CPU time", "1,200 I/O calls", "2.00 GiB written" */
@@ -21,6 +28,11 @@ const char *say_amount(const struct scope *scope, double amount);
 
 /* The title as it begins a sentence or a label. */
 const char *metric_heading(const struct scope *scope);
+
+static inline bool metric_is_exact(const struct scope *scope)
+{
+    return metric_of(scope).flags & METRIC_EXACT;
+}
 
 /* Whether it falls mostly inside libraries' calls, so that the program's own lines have it only inclusively.
  */

@@ -10,8 +10,8 @@
 #include "report/analysis.h"
 #include "report/format.h"
 
-/* A pass over this many values and entries takes a small part of a second. */
-#define QUICK_PASS_ROWS 1000000
+/* A pass over this many entries takes a small part of a second. */
+#define QUICK_PASS_ENTRIES 1000000
 
 struct report *report_create(struct profile *profile, const struct report_settings *settings,
                              struct error *error)
@@ -95,7 +95,7 @@ static int write_analysis(struct report *report, const struct analysis_report *a
                           const struct page *page)
 {
     struct scope *scope = report->scope;
-    size_t count = analysis_views_within(analysis, scope, QUICK_PASS_ROWS);
+    size_t count = analysis_views_within(analysis, scope, QUICK_PASS_ENTRIES);
     for (size_t i = 0; i < count; i++) {
         const struct table *table = analysis->views[i]->build(scope);
         if (!table)

@@ -51,7 +51,8 @@ enum chart_kind {
 #define CHART_VALUES_MAX 4
 
 /* How the viewer draws all of a view's rows. It names columns of numbers, which get their titles from the
- * layout. Rows that fall on one place are added up; a matrix and bars show one value at a time. */
+ * layout. Rows that fall on one place are added up; a matrix and bars show one value at a time. It takes the
+ * place of a column called "chart", which is drawn with characters. */
 struct chart {
     enum chart_kind kind;
     const char *x;

@@ -23,7 +23,7 @@ static int open_run(struct comparison *comparison, enum side side, struct profil
     for (size_t i = 0; i < run->scope->rank_count; i++)
         run->workers += run->usage->ranks[i].cores;
     run->total = run->scope->total;
-    run->samples = metric_of(run->scope).is_exact ? INFINITY : fmax(run->usage->samples, 1);
+    run->samples = metric_is_exact(run->scope) ? INFINITY : fmax(run->usage->samples, 1);
     return 0;
 }
 

@@ -124,7 +124,7 @@ static void lay_out(struct table *table, const struct comparison *comparison, bo
                                inclusive ? "with all that it calls" : "in each itself");
     if (!table_rows(table))
         table_note(table, "No change stands out%s; --top all shows every row.",
-                   metric_of(comparison->runs[AFTER].scope).is_exact ? "" : " from the sampling noise");
+                   metric_is_exact(comparison->runs[AFTER].scope) ? "" : " from the sampling noise");
     else
         view_note_hidden(table, hidden);
 }

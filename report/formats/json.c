@@ -1,5 +1,6 @@
 /* A table is an array of objects, one to a line; a record is an object, with a member for each part. Rows are
  * streamed, since a tree of jansson values would take a hundred times the table's memory. */
+#include <ctype.h>
 #include <jansson.h>
 #include <math.h>
 
@@ -16,16 +17,33 @@ static void write_string(FILE *out, const char *text)
     pool_free(pool);
 }
 
-/* Column names are ours, and need no escapes. */
+static bool is_plain_name(const char *name)
+{
+    while (isalnum((unsigned char)*name) || *name == '_')
+        name++;
+    return !*name;
+}
+
+/* Few need escapes, but a column can be named for an event. */
+static void write_name(FILE *out, const char *name)
+{
+    if (!is_plain_name(name)) {
+        write_string(out, name);
+        return;
+    }
+    putc_unlocked('"', out);
+    fputs_unlocked(name, out);
+    putc_unlocked('"', out);
+}
+
 static void write_members(FILE *out, const struct table *table, size_t row, const char *separator)
 {
     const union cell *cells = table_row(table, row);
     for (size_t i = 0; i < table->column_count; i++) {
         bool is_text = table->columns[i].unit == UNIT_TEXT;
         fputs_unlocked(i ? separator : "", out);
-        putc_unlocked('"', out);
-        fputs_unlocked(table->columns[i].name, out);
-        fputs_unlocked("\": ", out);
+        write_name(out, table->columns[i].name);
+        fputs_unlocked(": ", out);
         if (is_text ? !cells[i].text : isnan(cells[i].number))
             fputs_unlocked("null", out);
         else if (is_text)

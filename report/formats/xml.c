@@ -1,9 +1,23 @@
 /* A table is an element with a <row> for each row, whose attributes are the cells that are present. A record
  * bears its cells itself, and holds its parts. */
+#include <ctype.h>
 #include <math.h>
 
 #include "report/format.h"
 #include "report/markup.h"
+
+/* A column can be named for an event. What a name may not hold is spelt as SQL/XML spells it: ':' as _x003A_.
+ */
+static void write_name(FILE *out, const char *name)
+{
+    for (const char *next = name; *next; next++) {
+        unsigned char byte = (unsigned char)*next;
+        if (isalpha(byte) || byte == '_' || (next > name && (isdigit(byte) || byte == '-' || byte == '.')))
+            putc_unlocked(byte, out);
+        else
+            fprintf(out, "_x%04X_", byte);
+    }
+}
 
 static void write_attributes(FILE *out, const struct table *table, size_t row)
 {
@@ -13,7 +27,7 @@ static void write_attributes(FILE *out, const struct table *table, size_t row)
         if (is_text ? !cells[i].text : isnan(cells[i].number))
             continue;
         putc_unlocked(' ', out);
-        fputs_unlocked(table->columns[i].name, out);
+        write_name(out, table->columns[i].name);
         fputs_unlocked("=\"", out);
         if (is_text)
             markup_write(out, cells[i].text);

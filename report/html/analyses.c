@@ -1,5 +1,6 @@
 #include "report/html/analyses.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "report/analysis.h"
@@ -7,8 +8,8 @@
 #include "report/html/element.h"
 
 #define VIEW_ROWS_MAX 1000
-/* A pass over this many values and entries takes about a second. */
-#define PASS_ROWS_MAX 10000000
+/* A pass over this many entries takes about a second. */
+#define PASS_ENTRIES_MAX 10000000
 
 /* The cells of the fields, as "0", "1"..., and what places a row in a tree or in the source. */
 static struct table *rows_table(const struct table *view, const struct field *fields, size_t count,
@@ -44,7 +45,8 @@ static const struct field *shown_fields(const struct table *view, struct pool *p
     if (view->group)
         *POOL_APPEND(pool, fields, count) = (struct field){view->group, "", LOOK_NAME, 0};
     for (const struct field *field = table_fields(view); field->column; field++)
-        if (table_find(view, field->column) >= 0)
+        if (table_find(view, field->column) >= 0 &&
+            !(view->chart.kind && strcmp(field->column, "chart") == 0))
             *POOL_APPEND(pool, fields, count) = *field;
     *POOL_APPEND(pool, fields, count) = (struct field){};
     return fields;
@@ -139,7 +141,7 @@ struct listing {
 static int write_section(struct listing *listing, const struct summary_part *part, FILE *out)
 {
     const struct scope *scope = listing->summary->scope;
-    size_t count = analysis_views_within(part->report, scope, PASS_ROWS_MAX),
+    size_t count = analysis_views_within(part->report, scope, PASS_ENTRIES_MAX),
            before = table_rows(listing->views);
     for (size_t i = 0; i < count; i++) {
         size_t bytes = (listing->bytes - MIN(listing->used, listing->bytes)) / listing->views_left--;
@@ -182,7 +184,8 @@ int analyses_write(const struct summary *summary, struct table *record, size_t *
     struct listing listing = {summary, table_create(summary->pool, "sections", sections),
                               table_create(summary->pool, "views", views), .bytes = *bytes};
     for (size_t i = 0; i < summary->part_count; i++)
-        listing.views_left += analysis_views_within(summary->parts[i].report, summary->scope, PASS_ROWS_MAX);
+        listing.views_left +=
+            analysis_views_within(summary->parts[i].report, summary->scope, PASS_ENTRIES_MAX);
     for (size_t i = 0; i < summary->part_count; i++)
         if (write_section(&listing, &summary->parts[i], out) < 0)
             return -1;

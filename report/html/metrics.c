@@ -15,6 +15,11 @@
 /* The page opens on it, so it has the room of this many others. */
 #define WALL_TIME_WEIGHT 6
 
+static bool is_wall_time(const struct metric_traits *metric)
+{
+    return strcmp(metric->name, "wall_time") == 0;
+}
+
 static void attach_code(const void *code, size_t paths, struct table *record)
 {
     code_attach(code, paths, record);
@@ -51,7 +56,7 @@ static int write_other(const struct scope *first, const struct metric_traits *me
     int status = scope->total > 0;
     if (status) {
         const struct hotspots *hotspots = hotspots_of(scope, true);
-        bool charts = metric->analysis == ANALYSIS_WALLCLOCK || !scope_pass_is_slow(scope);
+        bool charts = is_wall_time(metric) || !scope_pass_is_slow(scope);
         struct table *record = table_create(scope->pool, "code", nullptr);
         if (!hotspots ||
             metric_write(scope, hotspots, bands, charts ? *bytes / 4 : 0, record, bytes, out) < 0)
@@ -63,29 +68,46 @@ static int write_other(const struct scope *first, const struct metric_traits *me
 
 struct offer {
     struct metric_traits metric;
-    const char *analysis; /* its title */
     size_t weight;
 };
 
-/* The metrics that occur in the step, in the order of their analyses. Returns how many, or -1. */
-static int list_offers(struct scope *scope, struct offer *offers)
+struct offers {
+    struct offer *offers;
+    size_t count;
+};
+
+static int offer_if_there(struct scope *scope, const struct metric_traits *metric, struct offers *offers)
 {
-    struct profile *profile = scope->profile;
-    int count = 0;
-    for (const struct analysis_report *const *report = analysis_reports; *report; report++) {
-        for (uint32_t i = METRIC_CPU_TIME + 1; i < profile->metric_count; i++) {
-            struct metric_traits metric = metric_traits_of(scope->pool, &profile->metrics[i]);
-            int occurs = metric.analysis == (*report)->analysis
-                             ? metric_occurs(profile, scope->selection.step, i, scope->error)
-                             : 0;
-            if (occurs < 0)
-                return -1;
-            if (occurs)
-                offers[count++] = (struct offer){
-                    metric, (*report)->title, metric.analysis == ANALYSIS_WALLCLOCK ? WALL_TIME_WEIGHT : 1};
-        }
+    uint32_t row = metric_named(scope->profile, metric->name);
+    if (row == PROFILE_NONE || row == METRIC_CPU_TIME || metric->flags & METRIC_MINOR)
+        return 0;
+    int occurs = metric_occurs(scope->profile, scope->selection.step, row, scope->error);
+    if (occurs > 0)
+        *POOL_APPEND(scope->pool, offers->offers, offers->count) =
+            (struct offer){*metric, is_wall_time(metric) ? WALL_TIME_WEIGHT : 1};
+    return occurs;
+}
+
+/* The metrics that occur in the step: the analyses' own, and then the events. */
+static int list_offers(struct scope *scope, struct offers *offers)
+{
+    for (const struct metric_traits *metric = known_metrics; metric->name; metric++)
+        if (offer_if_there(scope, metric, offers) < 0)
+            return -1;
+    for (size_t i = 0; i < scope->profile->metric_count; i++) {
+        struct metric_traits metric = metric_traits_of(scope->profile->metrics[i].name);
+        if (metric.analysis == ANALYSIS_EVENTS && offer_if_there(scope, &metric, offers) < 0)
+            return -1;
     }
-    return count;
+    return 0;
+}
+
+static const char *analysis_title(unsigned analysis)
+{
+    const struct analysis_report *const *report = analysis_reports;
+    while (*report && (*report)->analysis != analysis)
+        report++;
+    return *report ? (*report)->title : nullptr;
 }
 
 int metrics_write_others(struct scope *scope, const struct bands *bands, struct table *record, size_t *bytes,
@@ -93,18 +115,18 @@ int metrics_write_others(struct scope *scope, const struct bands *bands, struct 
 {
     static const struct column columns[] = {
         {"name", UNIT_TEXT}, {"title", UNIT_TEXT}, {"analysis", UNIT_TEXT}, {"kept", UNIT_INDEX}, {}};
-    struct offer *offers = POOL_NEW(scope->pool, struct offer, scope->profile->metric_count);
-    int count = list_offers(scope, offers);
-    if (count < 0)
+    struct offers listed = {};
+    if (list_offers(scope, &listed) < 0)
         return -1;
+    const struct offer *offers = listed.offers;
     size_t most = MAX(CONTEXT_VISITS_MAX / (scope->profile->context_count + 1), 1), kept = 0, weights = 0;
-    for (; kept < MIN((size_t)count, most) && (weights + offers[kept].weight) * METRIC_BYTES_MIN <= *bytes;
+    for (; kept < MIN(listed.count, most) && (weights + offers[kept].weight) * METRIC_BYTES_MIN <= *bytes;
          kept++)
         weights += offers[kept].weight;
 
     struct table *table = table_create(scope->pool, "metrics", columns);
     size_t used = 0;
-    for (size_t i = 0; i < (size_t)count; i++) {
+    for (size_t i = 0; i < listed.count; i++) {
         if (i < kept) {
             size_t own = (*bytes - MIN(used, *bytes)) * offers[i].weight / weights;
             int written = write_other(scope, &offers[i].metric, bands, &own, out);
@@ -117,7 +139,7 @@ int metrics_write_others(struct scope *scope, const struct bands *bands, struct 
         }
         table_text(table, offers[i].metric.name);
         table_text(table, offers[i].metric.title);
-        table_text(table, offers[i].analysis);
+        table_text(table, analysis_title(offers[i].metric.analysis));
         table_number(table, i < kept);
     }
     table_attach(record, table);

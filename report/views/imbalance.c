@@ -20,7 +20,7 @@ static struct table *build(struct scope *scope)
     const struct profile *profile = scope->profile;
     bool hurry = scope->query.for_people && !scope->query.inclusive;
     /* What an analysis counts in its calls is no symptom, and may lie wholly in MPI. */
-    bool whole = metric_of(scope).is_exact;
+    bool whole = metric_is_exact(scope);
     const struct tally *tallies =
         whole ? scope_functions(scope) : useful_tallies(scope, work_of_contexts(scope->pool, profile), hurry);
     if (!tallies)

@@ -1,7 +1,7 @@
 // Puts the page together, and keeps the step, the view, the metric and the chosen function in its address.
 import { addressParts, addressWith } from "./address.js";
 import { makeAnalysis } from "./analysis.js";
-import { findRoutines, readMetric, readStep, routineAt } from "./data.js";
+import { findRoutines, groupBy, readMetric, readStep, routineAt } from "./data.js";
 import { fill, make, onKeys } from "./dom.js";
 import { makeFlameGraph } from "./flame.js";
 import { makeHeader, showKeys, switchTheme } from "./header.js";
@@ -107,6 +107,9 @@ const openCode = (step) => ({
     choice: /** @type {import("./data.js").Choice | null} */ (null),
 });
 
+/** @param {import("./data.js").Row} metric */
+const metricOption = ({ name, title }) => make("option", { value: name }, title);
+
 /** @param {string} name */
 function openStep(name) {
     const step = readStep(String(stepTexts.get(name)));
@@ -132,17 +135,17 @@ function openStep(name) {
         ),
     );
     fill(tabList, tabs);
-    const metrics = [step.metric, ...step.otherMetrics.filter(({ kept }) => kept)];
-    fill(
-        metricChooser,
-        metrics.map(({ name: value, title }) => make("option", { value }, title)),
+    const metrics = step.otherMetrics.filter(({ kept }) => kept);
+    const groups = [...groupBy(metrics, (metric) => metric.analysis)].map(([label, group]) =>
+        make("optgroup", { label }, ...group.map(metricOption)),
     );
+    fill(metricChooser, [metricOption(step.metric), ...groups]);
     return {
         name,
         step,
         kinds,
         tabs,
-        metrics: metrics.map((metric) => metric.name),
+        metrics: [CPU_TIME, ...metrics.map((metric) => metric.name)],
         codes: new Map([[CPU_TIME, openCode(step)]]),
     };
 }
