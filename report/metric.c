@@ -8,6 +8,7 @@
 #include "common/spec.h"
 #include "report/choice.h"
 
+#define REGION_METRIC_PREFIX "region:"
 #define BYTES "bytes "
 
 const struct metric_traits known_metrics[] = {
@@ -59,15 +60,24 @@ static const struct metric_traits *find_known(const char *name)
     return nullptr;
 }
 
-struct metric_traits metric_traits_of(const char *name)
+bool metric_is_known(const char *name)
 {
-    const struct metric_traits *traits = find_known(name);
-    return traits ? *traits : (struct metric_traits){name, name, ANALYSIS_EVENTS, 0};
+    return find_known(name);
+}
+
+struct metric_traits metric_traits_of(struct pool *pool, const char *name)
+{
+    if (metric_is_known(name))
+        return *find_known(name);
+    size_t prefix = strlen(REGION_METRIC_PREFIX);
+    if (strncmp(name, REGION_METRIC_PREFIX, prefix) == 0)
+        return (struct metric_traits){name, pool_printf(pool, "CPU time in region %s", name + prefix), 0, 0};
+    return (struct metric_traits){name, name, ANALYSIS_EVENTS, 0};
 }
 
 struct metric_traits metric_of(const struct scope *scope)
 {
-    return metric_traits_of(scope->profile->metrics[scope->selection.metric].name);
+    return metric_traits_of(scope->pool, scope->profile->metrics[scope->selection.metric].name);
 }
 
 const char *say_amount(const struct scope *scope, double amount)
@@ -76,7 +86,7 @@ const char *say_amount(const struct scope *scope, double amount)
     struct numeral number = numeral_for_people(amount, scope->unit);
     if (scope->unit == UNIT_COUNT)
         return pool_printf(scope->pool, "%s %s%s", number.text, metric.title,
-                           find_known(metric.name) ? "" : " events");
+                           metric_is_known(metric.name) ? "" : " events");
     if (strncmp(metric.title, BYTES, strlen(BYTES)) == 0)
         return pool_printf(scope->pool, "%s %s", number.text, metric.title + strlen(BYTES));
     return pool_printf(scope->pool, "%s of %s", number.text, metric.title);
@@ -85,7 +95,7 @@ const char *say_amount(const struct scope *scope, double amount)
 const char *metric_heading(const struct scope *scope)
 {
     struct metric_traits traits = metric_of(scope);
-    if (!find_known(traits.name))
+    if (!metric_is_known(traits.name))
         return traits.title;
     return pool_printf(scope->pool, "%c%s", toupper((unsigned char)*traits.title), traits.title + 1);
 }

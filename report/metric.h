@@ -19,8 +19,9 @@ struct metric_traits {
 /* Those of the analyses, each one's most telling first. Ends in {}. */
 extern const struct metric_traits known_metrics[];
 
-/* Any other metric is an event, and is called as it was typed. */
-struct metric_traits metric_traits_of(const char *name);
+/* Any other metric is a named region's CPU time, or else an event, which is called as it was typed. */
+struct metric_traits metric_traits_of(struct pool *pool, const char *name);
+bool metric_is_known(const char *name);
 struct metric_traits metric_of(const struct scope *scope);
 
 /* "3.50 s of CPU time", "1,200 I/O calls", "2.00 GiB written" */

@@ -88,15 +88,15 @@ static int offer_if_there(struct scope *scope, const struct metric_traits *metri
     return occurs;
 }
 
-/* The metrics that occur in the step: the analyses' own, and then the events. */
+/* The metrics that occur in the step: the analyses' own, and then the events and regions. */
 static int list_offers(struct scope *scope, struct offers *offers)
 {
     for (const struct metric_traits *metric = known_metrics; metric->name; metric++)
         if (offer_if_there(scope, metric, offers) < 0)
             return -1;
     for (size_t i = 0; i < scope->profile->metric_count; i++) {
-        struct metric_traits metric = metric_traits_of(scope->profile->metrics[i].name);
-        if (metric.analysis == ANALYSIS_EVENTS && offer_if_there(scope, &metric, offers) < 0)
+        struct metric_traits metric = metric_traits_of(scope->pool, scope->profile->metrics[i].name);
+        if (!metric_is_known(metric.name) && offer_if_there(scope, &metric, offers) < 0)
             return -1;
     }
     return 0;
