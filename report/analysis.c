@@ -24,6 +24,15 @@ int analyses_collect(struct summary *summary)
     return 0;
 }
 
+const struct analysis_report *analysis_of_view(const struct view *wanted)
+{
+    for (const struct analysis_report *const *report = analysis_reports; *report; report++)
+        for (const struct view *const *view = (*report)->views; view && *view; view++)
+            if (*view == wanted)
+                return *report;
+    return nullptr;
+}
+
 /* The length of " --rank 3" or its like at the start of the text, or 0. */
 static size_t option_length(const char *text)
 {
@@ -37,36 +46,41 @@ static size_t option_length(const char *text)
     return 0;
 }
 
-/* Advice may quote a user's names, so only what is known to be harmless in a shell is taken from it. */
-static const char *options_in(struct pool *pool, const char *advice)
+/* Sets *options to those with which the advice names a view. It may quote a user's names, so only what is
+ * known to be harmless in a shell is taken from it. */
+static const struct view *advised_view(struct pool *pool, const char *advice, const char **options)
 {
-    for (const char *start = advice; (start = strstr(start, VIEW_OPTION)); start++) {
+    for (const char *start = advice ?: ""; (start = strstr(start, VIEW_OPTION)); start++) {
         const char *name = start + strlen(VIEW_OPTION), *end = name + strspn(name, NAME_CHARACTERS);
-        if (!view_exists(pool_printf(pool, "%.*s", (int)(end - name), name)))
+        const struct view *view = view_named(pool_printf(pool, "%.*s", (int)(end - name), name));
+        if (!view)
             continue;
         while (option_length(end))
             end += option_length(end);
-        return pool_printf(pool, "%.*s", (int)(end - start), start);
+        *options = pool_printf(pool, "%.*s", (int)(end - start), start);
+        return view;
     }
     return nullptr;
 }
 
-const struct analysis_report *analysis_of_finding(const struct finding *finding)
+const struct analysis_report *analysis_of_finding(struct pool *pool, const struct finding *finding)
 {
     for (const struct analysis_report *const *report = analysis_reports; *report; report++)
         for (const struct finder_row *row = (*report)->finders; row && row->name; row++)
             if (strcmp(row->name, finding->name) == 0)
                 return *report;
-    return nullptr;
+    const char *options;
+    return analysis_of_view(advised_view(pool, finding->advice, &options));
 }
 
 const char *finding_options(struct pool *pool, const struct finding *finding)
 {
-    const char *advised = finding->advice ? options_in(pool, finding->advice) : nullptr;
-    const struct analysis_report *report = analysis_of_finding(finding);
-    if (advised || !report || !analysis_first_view(report))
-        return advised;
-    return pool_printf(pool, VIEW_OPTION "%s", analysis_first_view(report)->name);
+    const char *options;
+    if (advised_view(pool, finding->advice, &options))
+        return options;
+    const struct analysis_report *report = analysis_of_finding(pool, finding);
+    const struct view *view = report ? analysis_first_view(report) : nullptr;
+    return view ? pool_printf(pool, VIEW_OPTION "%s", view->name) : nullptr;
 }
 
 size_t analysis_views_within(const struct analysis_report *report, const struct scope *scope, size_t entries)

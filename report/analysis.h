@@ -29,8 +29,11 @@ extern const struct analysis_report wallclock_report, mpi_report, io_report, mem
 /* Fills in the summary's parts, once it has its findings. */
 int analyses_collect(struct summary *summary);
 
-/* nullptr for a finding of the samples. */
-const struct analysis_report *analysis_of_finding(const struct finding *finding);
+/* nullptr for a view of the samples. */
+const struct analysis_report *analysis_of_view(const struct view *wanted);
+
+/* The one that found it, or whose view it advises; or nullptr. */
+const struct analysis_report *analysis_of_finding(struct pool *pool, const struct finding *finding);
 
 /* The options of `rankprof report` that show most of a finding, such as "--view timeline --rank 3": those
  * that its advice gives, or else the first view of its analysis. nullptr if there are none. */

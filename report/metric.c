@@ -38,7 +38,7 @@ const struct metric_traits known_metrics[] = {
     {"memory_allocated", "bytes allocated", ANALYSIS_MEMORY, 0},
     {"memory_never_freed", "bytes never freed", ANALYSIS_MEMORY, 0},
     {"memory_allocations", "allocations", ANALYSIS_MEMORY, 0},
-    {"memory_growing", "bytes that kept growing", ANALYSIS_MEMORY, METRIC_MINOR},
+    {"memory_growing", "bytes that kept growing", ANALYSIS_MEMORY, 0},
     {"omp_barrier_wait", "barrier waiting", ANALYSIS_OPENMP, METRIC_EXACT},
     {"omp_imbalance", "thread imbalance", ANALYSIS_OPENMP, METRIC_EXACT},
     {"omp_work", "parallel work", ANALYSIS_OPENMP, METRIC_EXACT},
@@ -80,13 +80,22 @@ struct metric_traits metric_of(const struct scope *scope)
     return metric_traits_of(scope->pool, scope->profile->metrics[scope->selection.metric].name);
 }
 
+/* Of a title whose noun is its first plural: "waits for locks". */
+static const char *singular(struct pool *pool, const char *title)
+{
+    const char *ending = strstr(title, "s ") ?: title + strlen(title) - 1;
+    return pool_printf(pool, "%.*s%s", (int)(ending - title), title, ending + 1);
+}
+
 const char *say_amount(const struct scope *scope, double amount)
 {
     struct metric_traits metric = metric_of(scope);
     struct numeral number = numeral_for_people(amount, scope->unit);
+    if (scope->unit == UNIT_COUNT && !metric_is_known(metric.name))
+        return pool_printf(scope->pool, "%s %s event%s", number.text, metric.title, plural(amount));
     if (scope->unit == UNIT_COUNT)
-        return pool_printf(scope->pool, "%s %s%s", number.text, metric.title,
-                           metric_is_known(metric.name) ? "" : " events");
+        return pool_printf(scope->pool, "%s %s", number.text,
+                           amount == 1 ? singular(scope->pool, metric.title) : metric.title);
     if (strncmp(metric.title, BYTES, strlen(BYTES)) == 0)
         return pool_printf(scope->pool, "%s %s", number.text, metric.title + strlen(BYTES));
     return pool_printf(scope->pool, "%s of %s", number.text, metric.title);
@@ -114,16 +123,16 @@ const char *metric_quality_line(const struct scope *scope, const struct quality 
         isnan(quality->named) ? "" : pool_printf(scope->pool, "; %s named", say_share(quality->named).text));
 }
 
-int metric_occurs(struct profile *profile, uint32_t step, uint32_t metric, struct error *error)
+ssize_t metric_count_points(struct profile *profile, uint32_t step, uint32_t metric, struct error *error)
 {
     double *sums = tally_points(profile, &(struct selection){.step = step, .metric = metric}, error);
     if (!sums)
         return -1;
-    bool any = false;
+    ssize_t count = 0;
     for (size_t i = 0; i < profile->point_count; i++)
-        any |= sums[i] > 0;
+        count += sums[i] > 0;
     free(sums);
-    return any;
+    return count;
 }
 
 static bool step_has_analysis(const struct scope *scope, unsigned analysis)
@@ -149,16 +158,16 @@ static int check_step(const struct scope *scope, uint32_t metric)
     const struct metric_traits *traits = find_known(profile->metrics[metric].name);
     if (metric == METRIC_CPU_TIME || (traits && step_has_analysis(scope, traits->analysis)))
         return 0;
-    int occurs = metric_occurs(profile, scope->selection.step, metric, scope->error);
-    for (uint32_t step = 0; !occurs && step < profile->step_count; step++) {
-        int there = metric_occurs(profile, step, metric, scope->error);
+    ssize_t here = metric_count_points(profile, scope->selection.step, metric, scope->error);
+    for (uint32_t step = 0; !here && step < profile->step_count; step++) {
+        ssize_t there = metric_count_points(profile, step, metric, scope->error);
         if (there > 0)
             error_set(scope->error, "step %s has no %s, but step %s has; choose it with --step",
                       scope->step->name, profile->metrics[metric].name, profile->steps[step].name);
         if (there)
             return -1;
     }
-    return occurs < 0 ? -1 : 0;
+    return here < 0 ? -1 : 0;
 }
 
 int metric_choose(const struct scope *scope, const char *typed)

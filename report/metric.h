@@ -45,5 +45,5 @@ const char *metric_quality_line(const struct scope *scope, const struct quality 
 /* The row of profile.metrics that was typed, if the step measured it; otherwise -1, and how to get it. */
 int metric_choose(const struct scope *scope, const char *typed);
 
-/* Whether any of a step's amounts of a metric is above 0; or -1. */
-int metric_occurs(struct profile *profile, uint32_t step, uint32_t metric, struct error *error);
+/* At how many points a step has any of a metric; or -1. */
+ssize_t metric_count_points(struct profile *profile, uint32_t step, uint32_t metric, struct error *error);

@@ -31,22 +31,12 @@ static size_t list_views(const struct view *all[VIEWS_MAX])
     return count;
 }
 
-bool view_exists(const char *name)
+const struct view *view_named(const char *name)
 {
     const struct view *all[VIEWS_MAX];
     for (size_t i = list_views(all); i-- > 0;)
         if (strcmp(all[i]->name, name) == 0)
-            return true;
-    return false;
-}
-
-/* nullptr for a view of the samples. */
-static const struct analysis_report *analysis_of(const struct view *wanted)
-{
-    for (const struct analysis_report *const *report = analysis_reports; *report; report++)
-        for (const struct view *const *view = (*report)->views; view && *view; view++)
-            if (*view == wanted)
-                return *report;
+            return all[i];
     return nullptr;
 }
 
@@ -90,7 +80,7 @@ const struct view *view_find(const char *name, const struct query *query, struct
     if (!option)
         return all[chosen];
     error_set(error, "%s does not apply to the %s view, which %s", option, names[chosen],
-              analysis_of(all[chosen])            ? "has columns of its own"
+              analysis_of_view(all[chosen])       ? "has columns of its own"
               : all[chosen]->takes & TAKES_TRACKS ? "knows only which thread and module had the CPU"
                                                   : "is of whole ranks' CPU time");
     return nullptr;
@@ -98,7 +88,7 @@ const struct view *view_find(const char *name, const struct query *query, struct
 
 struct table *view_build(const struct view *view, struct scope *scope)
 {
-    const struct analysis_report *report = analysis_of(view);
+    const struct analysis_report *report = analysis_of_view(view);
     if (report && !analysis_applies(report, scope)) {
         error_set(
             scope->error, "step %s has nothing for the %s view; add '%s' to its profile and run it again",

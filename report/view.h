@@ -27,7 +27,8 @@ extern const struct view summary_view, findings_view, steps_view, hotspots_view,
  * view that the query's filters do not apply to. */
 const struct view *view_find(const char *name, const struct query *query, struct error *error);
 
-bool view_exists(const char *name);
+/* Exactly as it is spelt, or nullptr. */
+const struct view *view_named(const char *name);
 
 /* Builds the view, and for people adds a line on how far the numbers can be trusted. */
 struct table *view_build(const struct view *view, struct scope *scope);

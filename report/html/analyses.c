@@ -167,7 +167,7 @@ static struct table *findings_table(const struct summary *summary)
     static const struct column columns[] = {{"analysis", UNIT_TEXT}, {"finding", UNIT_TEXT}, {}};
     struct table *table = table_create(summary->pool, "section_findings", columns);
     for (size_t i = 0; i < summary->finding_count; i++) {
-        const struct analysis_report *report = analysis_of_finding(&summary->findings[i]);
+        const struct analysis_report *report = analysis_of_finding(summary->pool, &summary->findings[i]);
         if (!report)
             continue;
         table_text(table, report->title);

@@ -78,6 +78,11 @@ const struct code *code_of(struct scope *scope, const struct hotspots *hotspots)
     return code;
 }
 
+static const char *kind_name(const struct profile_function *function, enum work_kind kind)
+{
+    return function->kind == FUNCTION_BLOCKED ? "blocked" : work_name(kind);
+}
+
 /* What the two sides of a tally share. The mean follows from the sum. */
 static void add_statistic_columns(struct table *table, const char *side)
 {
@@ -130,7 +135,8 @@ static struct table *paths_table(const struct code *code, struct pool *pool, siz
         table_number(table, site ? site->line : 0);
         table_number(table, node->inlined);
         table_number(table, code->hot[at]);
-        table_text(table, work_name(code->hotspots->work[node->tally].kind));
+        table_text(table, kind_name(&scope->profile->functions[node->function],
+                                    code->hotspots->work[node->tally].kind));
         table_number(table, scope->exclusive[node->tally]);
         table_number(table, pruned[at]);
         put_statistic(table, scope, &tree->tallies[node->tally].inclusive);
@@ -157,7 +163,7 @@ static struct table *functions_table(const struct code *code, struct pool *pool,
         }
         table_number(table, id);
         table_text(table, text_brief(pool, called_name(function), SHORT_NAME_WIDTH));
-        table_text(table, work_name(code->function_kinds[id]));
+        table_text(table, kind_name(function, code->function_kinds[id]));
         view_put_function(table, scope->profile, function, function->file, function->line);
         put_statistic(table, scope, &code->functions[id].exclusive);
         put_statistic(table, scope, &code->functions[id].inclusive);

@@ -4,6 +4,7 @@
 #include "report/html/code.h"
 #include "report/html/element.h"
 #include "report/metric.h"
+#include "report/order.h"
 
 /* What a call path typically takes, with its part of the functions and lines. */
 #define BYTES_PER_PATH 160
@@ -68,7 +69,8 @@ static int write_other(const struct scope *first, const struct metric_traits *me
 
 struct offer {
     struct metric_traits metric;
-    size_t weight;
+    size_t weight, points;
+    bool is_empty; /* in the selected ranks */
 };
 
 struct offers {
@@ -81,11 +83,11 @@ static int offer_if_there(struct scope *scope, const struct metric_traits *metri
     uint32_t row = metric_named(scope->profile, metric->name);
     if (row == PROFILE_NONE || row == METRIC_CPU_TIME || metric->flags & METRIC_MINOR)
         return 0;
-    int occurs = metric_occurs(scope->profile, scope->selection.step, row, scope->error);
-    if (occurs > 0)
-        *POOL_APPEND(scope->pool, offers->offers, offers->count) =
-            (struct offer){*metric, is_wall_time(metric) ? WALL_TIME_WEIGHT : 1};
-    return occurs;
+    ssize_t points = metric_count_points(scope->profile, scope->selection.step, row, scope->error);
+    if (points > 0)
+        *POOL_APPEND(scope->pool, offers->offers, offers->count) = (struct offer){
+            *metric, .weight = is_wall_time(metric) ? WALL_TIME_WEIGHT : 1, .points = (size_t)points};
+    return points < 0 ? -1 : 0;
 }
 
 /* The metrics that occur in the step: the analyses' own, and then the events and regions. */
@@ -110,39 +112,64 @@ static const char *analysis_title(unsigned analysis)
     return *report ? (*report)->title : nullptr;
 }
 
+/* The smallest come first, so that the larger get what they leave. */
+static int write_offers(struct scope *scope, const struct bands *bands, struct offer *offers, size_t count,
+                        size_t *bytes, FILE *out)
+{
+    double *smallness = POOL_NEW(scope->pool, double, count);
+    size_t weights = 0, used = 0;
+    for (size_t i = 0; i < count; i++) {
+        smallness[i] = (double)offers[i].weight / (double)offers[i].points;
+        weights += offers[i].weight;
+    }
+    for (const uint32_t *next = order_by_weight(scope->pool, smallness, count); weights; next++) {
+        struct offer *offer = &offers[*next];
+        size_t own = (*bytes - MIN(used, *bytes)) * offer->weight / weights;
+        int written = write_other(scope, &offer->metric, bands, &own, out);
+        if (written < 0)
+            return -1;
+        offer->is_empty = !written;
+        used += written ? own : 0;
+        weights -= offer->weight;
+    }
+    *bytes = used;
+    return 0;
+}
+
+/* How many of the first there is room and time for. */
+static size_t count_kept(const struct scope *scope, const struct offers *offers, size_t bytes)
+{
+    size_t most = MIN(MAX(CONTEXT_VISITS_MAX / (scope->profile->context_count + 1), 1), offers->count),
+           kept = 0;
+    for (size_t weights = 0; kept < most; kept++) {
+        weights += offers->offers[kept].weight;
+        if (weights * METRIC_BYTES_MIN > bytes)
+            break;
+    }
+    return kept;
+}
+
 int metrics_write_others(struct scope *scope, const struct bands *bands, struct table *record, size_t *bytes,
                          FILE *out)
 {
     static const struct column columns[] = {
         {"name", UNIT_TEXT}, {"title", UNIT_TEXT}, {"analysis", UNIT_TEXT}, {"kept", UNIT_INDEX}, {}};
-    struct offers listed = {};
-    if (list_offers(scope, &listed) < 0)
+    struct offers offers = {};
+    if (list_offers(scope, &offers) < 0)
         return -1;
-    const struct offer *offers = listed.offers;
-    size_t most = MAX(CONTEXT_VISITS_MAX / (scope->profile->context_count + 1), 1), kept = 0, weights = 0;
-    for (; kept < MIN(listed.count, most) && (weights + offers[kept].weight) * METRIC_BYTES_MIN <= *bytes;
-         kept++)
-        weights += offers[kept].weight;
-
+    size_t kept = count_kept(scope, &offers, *bytes);
+    if (write_offers(scope, bands, offers.offers, kept, bytes, out) < 0)
+        return -1;
     struct table *table = table_create(scope->pool, "metrics", columns);
-    size_t used = 0;
-    for (size_t i = 0; i < listed.count; i++) {
-        if (i < kept) {
-            size_t own = (*bytes - MIN(used, *bytes)) * offers[i].weight / weights;
-            int written = write_other(scope, &offers[i].metric, bands, &own, out);
-            if (written < 0)
-                return -1;
-            weights -= offers[i].weight;
-            if (!written)
-                continue;
-            used += own;
-        }
-        table_text(table, offers[i].metric.name);
-        table_text(table, offers[i].metric.title);
-        table_text(table, analysis_title(offers[i].metric.analysis));
+    for (size_t i = 0; i < offers.count; i++) {
+        const struct offer *offer = &offers.offers[i];
+        if (offer->is_empty)
+            continue;
+        table_text(table, offer->metric.name);
+        table_text(table, offer->metric.title);
+        table_text(table, analysis_title(offer->metric.analysis));
         table_number(table, i < kept);
     }
     table_attach(record, table);
-    *bytes = used;
     return 0;
 }

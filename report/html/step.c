@@ -9,6 +9,7 @@
 #include "report/view.h"
 
 #define LIST_ROWS_MAX 200
+#define AMPLE_BYTES_PER_PATH 500
 
 static struct table *facts_table(const struct summary *summary)
 {
@@ -43,17 +44,29 @@ static struct table *summary_record(const struct summary *summary)
     return record;
 }
 
-/* The analyses' views and the other metrics have their shares, and CPU time gets all that they leave. */
+/* What is set aside for CPU time and the ranks, by how much of it there is. */
+static size_t cpu_time_bytes(const struct scope *scope, const struct bands *bands, size_t bytes)
+{
+    size_t paths = 0;
+    for (size_t i = 0; i < scope->profile->context_count; i++)
+        paths += scope->inclusive[i] > 0;
+    size_t wanted = bands->count * BYTES_PER_BAND + paths * AMPLE_BYTES_PER_PATH;
+    return MIN(MAX(wanted, bytes / 4), 2 * bytes / 5);
+}
+
+/* The analyses' views come first, then the other metrics, and CPU time gets all that they leave. */
 int html_write_step(const struct summary *summary, size_t *bytes, FILE *out)
 {
     struct scope *scope = summary->scope;
     struct table *record = summary_record(summary);
     struct bands bands = bands_within(scope, *bytes / 6);
-    size_t of_views = *bytes / 5, of_metrics = 2 * *bytes / 5;
-    if (ranks_attach(summary, &bands, record) < 0 || analyses_write(summary, record, &of_views, out) < 0 ||
-        metrics_write_others(scope, &bands, record, &of_metrics, out) < 0)
+    size_t of_others = *bytes - cpu_time_bytes(scope, &bands, *bytes), of_views = *bytes / 5;
+    if (ranks_attach(summary, &bands, record) < 0 || analyses_write(summary, record, &of_views, out) < 0)
         return -1;
-    size_t left = *bytes - MIN(of_views + of_metrics, 3 * *bytes / 4);
+    size_t of_metrics = of_others - MIN(of_views, of_others);
+    if (metrics_write_others(scope, &bands, record, &of_metrics, out) < 0)
+        return -1;
+    size_t left = *bytes - MIN(of_views + of_metrics, of_others);
     size_t of_charts = (left - bands.count * BYTES_PER_BAND) / 4;
     if (metric_write(scope, summary->hotspots, &bands, of_charts, record, &left, out) < 0)
         return -1;

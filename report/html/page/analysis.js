@@ -21,7 +21,7 @@ export function makeAnalysis(step, { analysis, text, left_out: leftOut }, links)
         .filter((metric) => isOwn(metric) && metric.kept)
         .map(({ name, title }) => link(title, () => links.openMetric(name)));
     const lead = [
-        text && make("h2", { class: "verdict" }, text),
+        text && make("h2", { class: "verdict" }, make("span", {}, analysis), " ", text),
         metrics.length > 0 && make("p", { class: "aside metric-links" }, "Call paths by", ...metrics),
         leftOut && aside(leftOut),
     ];

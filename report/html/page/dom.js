@@ -52,6 +52,7 @@ export const KIND_TITLES = {
     io: "I/O",
     openmp: "OpenMP waiting",
     unsampled: "Unsampled",
+    blocked: "Blocked, place unknown",
     idle: "Idle",
     pruned: "Pruned",
 };

@@ -11,14 +11,13 @@ const RULED_SIDE_MAX = 32;
  * @param {import("./series.js").ChartData} chart
  * @param {import("./series.js").Series} shown
  * @param {number} side
- * @param {number} most
  */
-function matrixCanvas({ x, y }, shown, side, most) {
+function matrixCanvas({ x, y }, shown, side) {
     const canvas = make("canvas", { width: side, height: side });
     const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     context.fillStyle = getComputedStyle(document.documentElement).getPropertyValue("--compute");
     shown.values.forEach((value, i) => {
-        context.globalAlpha = value ? FAINTEST_SQUARE + ((1 - FAINTEST_SQUARE) * value) / most : 0;
+        context.globalAlpha = value ? FAINTEST_SQUARE + ((1 - FAINTEST_SQUARE) * value) / shown.most : 0;
         context.fillRect(Number(x.values[i]), Number(y.values[i]), 1, 1);
     });
     return canvas;
@@ -34,20 +33,19 @@ export function matrixChart(chart, shown) {
     const pointAt = new Map(x.values.map((column, i) => [`${column} ${y.values[i]}`, i]));
     const bands = Array.from({ length: side }, (_, i) => ({ first: i * width }));
     /** @param {number} band */
-    const sayRanks = (band) =>
-        width > 1 ? `ranks ${band * width}–${(band + 1) * width - 1}` : `rank ${band}`;
+    const sayRanks = (band) => (width > 1 ? `${band * width}–${(band + 1) * width - 1}` : String(band));
 
     /** @type {import("./chart.js").Cells["describe"]} */
     const describe = (column, row) => {
         const point = pointAt.get(`${column} ${row}`);
         const lines = point === undefined ? ["Nothing"] : series.map((each) => each.describe(point));
-        return [`${y.title}: ${sayRanks(row)} · ${x.title}: ${sayRanks(column)}`, lines];
+        return [`${y.title} ${sayRanks(row)} · ${x.title} ${sayRanks(column)}`, lines];
     };
     const squares = plot(
         `${shown.title} for each pair of ranks`,
         { edges: evenEdges(side), rows: side, describe },
         [
-            matrixCanvas(chart, shown, side, shown.most),
+            matrixCanvas(chart, shown, side),
             ...(side <= RULED_SIDE_MAX
                 ? [make("div", { class: "rules both", style: `--rows:${side}` })]
                 : []),

@@ -87,7 +87,7 @@ function barChart({ x, series, width }, shown) {
         bars,
     );
     element.classList.add("upright", bars.length <= 64 ? "few" : "many");
-    const every = Math.ceil(places.length / (innerWidth < 600 ? BAR_LABELS_MAX / 2 : 2 * BAR_LABELS_MAX));
+    const every = Math.ceil(places.length / (innerWidth < 600 ? BAR_LABELS_MAX / 2 : BAR_LABELS_MAX));
     const ticks = places.map(({ at }, i) => ({
         at: (i + 0.5) / places.length,
         text: x.say(at).replace(/\.0+ /, " "),
@@ -145,9 +145,9 @@ function lineChart({ x, series, width }) {
         ),
         framed(
             element,
-            unitTicks(x.unit, x.most, innerWidth < 600 ? 4 : 10),
+            unitTicks(x.unit, x.most, innerWidth < 600 ? 4 : 8),
             unitTicks(series[0].unit, top, 5),
-            x.title,
+            x.unit === "seconds" ? "" : x.title,
         ),
     ];
 }

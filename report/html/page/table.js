@@ -11,6 +11,22 @@ import { sayCount, sayIn, sayMany } from "./units.js";
 /** In characters. */
 const TEXT_WIDTH_LEAST = 24;
 const TEXT_WIDTH_MOST = 70;
+const SORT_MARK = 2;
+/** A title's letters, against the digits under it. */
+const TITLE_SCALE = 0.85;
+
+/**
+ * A path that is too long loses the end of its folder, and keeps its file's name.
+ * @param {string} text
+ * @param {string} style
+ */
+function textCell(text, style) {
+    const name = text.startsWith("/") ? text.lastIndexOf("/") : 0;
+    return [
+        name > 0 && make("span", { class: "name folder", title: text }, text.slice(0, name)),
+        make("span", { class: style, title: text }, text.slice(name)),
+    ];
+}
 
 /**
  * @param {TableRow} field
@@ -25,7 +41,10 @@ function fieldColumn(field, index, rows, opener) {
     /** @type {(row: TableRow) => string} */
     const textOf =
         unit === "text" ? (row) => row[index] : (row) => (row[index] === null ? "" : sayIn(unit)(row[index]));
-    const longest = Math.max(title.length + 2, ...rows.map((row) => textOf(row).length));
+    const longest = Math.max(
+        TITLE_SCALE * title.length + SORT_MARK,
+        ...rows.map((row) => textOf(row).length),
+    );
     const key = (/** @type {TableRow} */ row) => row[index] ?? -Infinity;
     const characters = look === "bar" ? 9 : unit === "text" ? Math.min(longest, TEXT_WIDTH_LEAST) : longest;
     const least = `calc(${characters}ch + ${look === "tree" ? 100 : 20}px)`;
@@ -44,7 +63,7 @@ function fieldColumn(field, index, rows, opener) {
         key: (row) => textOf(row).toLowerCase(),
         cell: (row) => {
             const open = look === "place" && textOf(row) && opener(row);
-            if (!open) return [make("span", { class: style, title: textOf(row) }, textOf(row))];
+            if (!open) return textCell(textOf(row), style);
             const button = /** @type {HTMLElement} */ (link(textOf(row), open));
             // The table is one stop for the Tab key, and Enter opens the chosen row.
             button.tabIndex = -1;
