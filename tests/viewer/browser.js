@@ -49,6 +49,11 @@ export const showView = (page, name) =>
     page.$$eval("[role=tab]", (tabs, title) => tabs.find((tab) => tab.textContent === title).click(), name);
 export const textOf = (page, selector) => page.locator(selector).first().textContent();
 export const chosenName = (page) => textOf(page, ".inspector h2");
+export const currentView = (page) => textOf(page, "[role=tab][aria-selected=true]");
+
+export async function press(page, ...keys) {
+    for (const key of keys) await page.keyboard.press(key);
+}
 
 /** The rows that a table has drawn. A cell is the list of its pieces of text. */
 export const gridRows = (page) =>
@@ -76,6 +81,10 @@ export const frames = (page) =>
 /** A step's tables as the file holds them. */
 export const tablesOf = async (page) =>
     JSON.parse(await page.locator("script[data-step]").last().textContent());
+
+/** Likewise those of one of its metrics or views. */
+export const elementOf = async (page, kind, name) =>
+    JSON.parse(await page.locator(`script[data-${kind}="${name}"]`).last().textContent());
 
 export const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 

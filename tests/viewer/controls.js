@@ -5,20 +5,17 @@ import {
     assertNear,
     browse,
     chosenName,
+    currentView,
     frames,
     gridRows,
+    press,
     reportJson,
     showView,
     textOf,
 } from "./browser.js";
 
 const results = process.argv[2];
-const currentView = (page) => textOf(page, "[role=tab][aria-selected=true]");
 const widthOf = async (page, name) => (await frames(page)).find((frame) => frame.name === name)?.share;
-
-async function press(page, ...keys) {
-    for (const key of keys) await page.keyboard.press(key);
-}
 
 async function checkFlameKeys(page) {
     await press(page, "2", ...Array(12).fill("ArrowUp"), "ArrowDown", "ArrowDown");

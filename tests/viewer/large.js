@@ -4,6 +4,7 @@ import {
     assertNear,
     assertTime,
     browse,
+    elementOf,
     frames,
     gridRows,
     reportJson,
@@ -18,7 +19,7 @@ const { cpu_time: total, ranks } = reportJson(profile);
 const [top] = reportJson(profile, "--view", "functions", "--top", "1");
 const slowRank = Math.floor((ranks * 7) / 9);
 
-function checkTotals({ paths, functions, pruned }) {
+function checkTotals({ paths, functions, pruned }, total) {
     assert.ok(pruned.paths[0] > 0 && pruned.functions[0] > 0);
     assertNear(sum(paths.exclusive) + sum(paths.pruned) + pruned.root_time[0], total, 1e-3);
     assertNear(sum(functions.exclusive) + pruned.function_time[0], total, 1e-3);
@@ -53,11 +54,28 @@ async function checkSlowRank(page, { bands, spread }) {
     assert.match(await textOf(page, "[aria-label=Totals] .aside"), /^Pruned: of 100,000 ranks/);
 }
 
+async function checkAnalyses(page) {
+    await showView(page, "MPI");
+    const peers = await page.locator("[aria-label='MPI peers']").innerText();
+    assert.match(peers, /Pruned: these are the first 1,000 of 200,000 rows/);
+    const { points, chart } = await elementOf(page, "view", "mpi-peers");
+    assert.ok(peers.includes(`A square adds up ${chart.width[0].toLocaleString("en")} by`));
+    assert.equal(sum(points[2]), ranks * (2 ** 10 + 2 ** 20), "the matrix has the rows that were pruned");
+    const far = points[2].flatMap((bytes, i) =>
+        bytes > 2 ** 20 * 2 ? Math.abs(points[0][i] - points[1][i]) : [],
+    );
+    assert.ok(far.length && far.every((squares) => Math.abs(squares - ranks / 2 / chart.width[0]) <= 1));
+}
+
 await browse(async (open) => {
     const page = await open(file);
     assert.match(await textOf(page, ".about"), /PrunedThe lightest [\d,]+ call paths/);
     const tables = await tablesOf(page);
-    checkTotals(tables);
+    checkTotals(tables, total);
+    const wall = await elementOf(page, "metric", "wall_time");
+    checkTotals(wall, wall.metric.total[0]);
+    await checkAnalyses(page);
+    await page.goto(page.url().replace(/#.*/, "#metric=cpu_time"));
     await checkPrunedRows(page);
     await checkSlowRank(page, tables);
 });

@@ -1,9 +1,10 @@
 /* Writes a made-up profile of any size, in a second or so.
  *
- *   make_profile OUTPUT STEPS RANKS FUNCTIONS POINTS VALUES BINS TEXT
+ *   make_profile [--analyses] OUTPUT STEPS RANKS FUNCTIONS POINTS VALUES BINS TEXT
  *
  * Each rank has VALUES values, besides one in the first function, where the rank at seven ninths takes three
  * times as long as the others. TEXT is part of every name and source line. The first points form one chain.
+ * --analyses adds what made_up.h describes, and needs four ranks.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 #include "database/builder.h"
 #include "database/memory.h"
 #include "database/writer.h"
+#include "tests/viewer/made_up.h"
 
 #define START (UINT64_C(1) << 60)
 #define BIN_SHIFT 28
@@ -137,6 +139,9 @@ int main(int argc, char **argv)
 {
     uint32_t *const numbers[] = {&shape.steps,  &shape.ranks,  &shape.functions,
                                  &shape.points, &shape.values, &shape.bins};
+    bool analysed = argc > 1 && strcmp(argv[1], "--analyses") == 0;
+    argc -= analysed;
+    argv += analysed;
     if (argc != 3 + ARRAY_SIZE(numbers))
         errx(2, "the usage is at the top of make_profile.c");
     for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
@@ -146,15 +151,19 @@ int main(int argc, char **argv)
         errx(2, "BINS may be %d at most, and VALUES must be from 1 to less than POINTS", BINS_MAX);
     add_code();
     add_job();
+    if (analysed)
+        made_up_declare(&builder, shape.text);
 
     struct error error;
     struct writer *writer = writer_begin(argv[1], &error);
     if (!writer)
         errx(EXIT_FAILURE, "%s", error.text);
     writer_add_statistics(writer, profile);
-    struct profile_value *values = NEW(struct profile_value, shape.values + 1);
+    struct profile_value *values = NEW(struct profile_value, shape.values + 1 + MADE_UP_VALUES);
     for (size_t i = 0; i < profile->rank_count; i++) {
         struct profile_details details = measure(&profile->ranks[i], values);
+        if (analysed)
+            made_up_measure(profile, &profile->ranks[i], &details);
         if (writer_add_rank(writer, &profile->ranks[i], &details, &error) < 0)
             errx(EXIT_FAILURE, "%s", error.text);
     }

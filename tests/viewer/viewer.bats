@@ -18,9 +18,9 @@ in_browser() {
     node "$BATS_TEST_DIRNAME/$1.js" "${@:2}"
 }
 
-# make_page NAME STEPS RANKS FUNCTIONS POINTS VALUES BINS TEXT
+# [ANALYSED=1] make_page NAME STEPS RANKS FUNCTIONS POINTS VALUES BINS TEXT
 make_page() {
-    "$BUILD/tests/viewer/make_profile" "$1.h5" "${@:2}"
+    "$BUILD/tests/viewer/make_profile" ${ANALYSED:+--analyses} "$1.h5" "${@:2}"
     rankprof report "$1.h5" --format html >"$1.html"
     (($(stat -c %s "$1.html") < 5000000))
 }
@@ -39,17 +39,17 @@ make_page() {
 
 @test "names that look like markup stay text" {
     local text=$'</script><!--<img src=x onerror=alert(1)>"\'&amp;\\u0041${x}é'
-    make_page names 2 3 20 60 30 10 "$text"
+    ANALYSED=1 make_page names 2 4 20 60 30 10 "$text"
     in_browser names names.html "$text"
 }
 
 @test "100,000 ranks and 100,000 call paths fit in 5 MB, pruned in the open, with right totals" {
-    make_page large 1 100000 30000 100000 8 1 ""
+    ANALYSED=1 make_page large 1 100000 30000 100000 8 1 ""
     in_browser large large.h5 large.html
 }
 
 @test "odd pages fit and open: long names in many steps, broken text, no samples, nothing, chosen ranks" {
-    make_page long 9 2 800 1500 1000 2 $'\xff\xc3\n\e[31m\xe2\x80\xae'"$(printf '</%.0s' {1..1000})"
+    ANALYSED=1 make_page long 9 4 800 1500 1000 2 $'\xff\xc3\n\e[31m\xe2\x80\xae'"$(printf '</%.0s' {1..1000})"
     grep -qF 'f00000????[31m???' long.html
     rankprof run --profile=quiet -o brief true
     rankprof run --profile=quiet,rank=5 -o none true
@@ -68,7 +68,7 @@ make_page() {
 }
 
 @test "--redact leaves source, folders, arguments and user names out of the file" {
-    make_page whole 2 2 5 10 5 0 ""
+    ANALYSED=1 make_page whole 2 4 5 10 5 0 ""
     grep -q secret whole.html
     grep -q private whole.html
     rankprof report "$PWD/whole.h5" --format html --redact >redacted.html
