@@ -182,6 +182,7 @@ static struct table *build(struct scope *scope)
                                     sum_of(history, bin, LEVEL_HEAP), resident));
     }
     table->layout = scope->rank_count > 1 ? layout_of_many : layout_of_one;
+    table->chart = (struct chart){CHART_LINES, .x = "start", .values = {"resident", "heap"}};
     table->title = pool_printf(scope->pool, "Resident size and heap of %s", say_measured_ranks(scope));
     table_note(table, "A row has %s highest in %s.", scope->rank_count > 1 ? "the sum of each rank's" : "the",
                say_seconds(to_seconds(ldexp(1, (int)history->shift))).text);
