@@ -137,9 +137,10 @@ static double measure_naming(struct scope *scope, struct quality *quality)
     double *unnamed = POOL_NEW(scope->pool, double, profile->module_count), named = 0, sampled = 0;
     for (uint32_t i = 0; i < profile->context_count; i++) {
         const struct profile_function *function = function_of(profile, i);
-        sampled += function->kind == FUNCTION_UNSAMPLED ? 0 : scope->exclusive[i];
-        named +=
-            function->kind == FUNCTION_NAMED || function->kind == FUNCTION_OVERHEAD ? scope->exclusive[i] : 0;
+        bool is_placed = function->kind != FUNCTION_UNSAMPLED && function->kind != FUNCTION_BLOCKED;
+        bool is_named = function->kind == FUNCTION_NAMED || function->kind == FUNCTION_OVERHEAD;
+        sampled += is_placed ? scope->exclusive[i] : 0;
+        named += is_named ? scope->exclusive[i] : 0;
         if (function->kind == FUNCTION_UNNAMED && function->module != PROFILE_NONE)
             unnamed[function->module] += scope->exclusive[i];
     }

@@ -101,9 +101,9 @@ static struct function_traits examine_function(const struct profile *profile,
                                                const struct profile_function *function,
                                                const struct module_traits *modules)
 {
+    bool is_unplaced = function->kind == FUNCTION_UNSAMPLED || function->kind == FUNCTION_BLOCKED;
     if (function->module == PROFILE_NONE)
-        return (struct function_traits){.kind = function->kind == FUNCTION_UNSAMPLED ? WORK_UNSAMPLED
-                                                                                     : WORK_COMPUTE};
+        return (struct function_traits){.kind = is_unplaced ? WORK_UNSAMPLED : WORK_COMPUTE};
     const struct module_traits *module = &modules[function->module];
     struct function_traits traits = {.is_system = module->is_system,
                                      .is_start = is_start_frame(profile, function)};
