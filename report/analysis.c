@@ -102,8 +102,3 @@ const char *analysis_views_left(struct pool *pool, const struct analysis_report 
                                report->title, names)
                  : nullptr;
 }
-
-const char *analysis_view_failure(const struct scope *scope, const struct view *view)
-{
-    return pool_printf(scope->pool, "The %s view is missing: %s.", view->name, scope->error->text);
-}

@@ -46,9 +46,6 @@ size_t analysis_views_within(const struct analysis_report *report, const struct 
 /* A sentence that names the views after the first `built`, or nullptr if there are none. */
 const char *analysis_views_left(struct pool *pool, const struct analysis_report *report, size_t built);
 
-/* A sentence that says why a view has just failed to build. */
-const char *analysis_view_failure(const struct scope *scope, const struct view *view);
-
 static inline bool analysis_applies(const struct analysis_report *report, const struct scope *scope)
 {
     return !report->analysis || scope->analyses & report->analysis;

@@ -84,13 +84,6 @@ static int write_table(struct report *report, const struct table *table, const s
     return text_format.write(table, page, &report->error);
 }
 
-static void write_remark(const char *remark, const struct page *page)
-{
-    fputc('\n', page->out);
-    page_paragraph(page, "", INK_FAINT, remark);
-}
-
-/* A view that lacks its data must not cost the job the rest of its report. */
 static int write_analysis(struct report *report, const struct analysis_report *analysis,
                           const struct page *page)
 {
@@ -98,14 +91,14 @@ static int write_analysis(struct report *report, const struct analysis_report *a
     size_t count = analysis_views_within(analysis, scope, QUICK_PASS_ENTRIES);
     for (size_t i = 0; i < count; i++) {
         const struct table *table = analysis->views[i]->build(scope);
-        if (!table)
-            write_remark(analysis_view_failure(scope, analysis->views[i]), page);
-        else if (table_rows(table) && write_table(report, table, page) < 0)
+        if (!table || (table_rows(table) && write_table(report, table, page) < 0))
             return -1;
     }
     const char *left = analysis_views_left(scope->pool, analysis, count);
-    if (left)
-        write_remark(left, page);
+    if (left) {
+        fputc('\n', page->out);
+        page_paragraph(page, "", INK_FAINT, left);
+    }
     return 0;
 }
 

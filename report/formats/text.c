@@ -50,6 +50,15 @@ static const char *tree_text(struct pool *pool, const struct grid *grid, size_t 
     return text_cut(pool, pool_printf(pool, "%s%s", lead, text_shorten(pool, name, room)), width);
 }
 
+/* A path loses its first folders, and never what is in its brackets as a function's name would. */
+static const char *path_text(struct pool *pool, const char *path, size_t width)
+{
+    const char *whole = text_clean(pool, path), *text = whole;
+    for (const char *rest = whole; text_width(text) > width && (rest = strchr(rest + 1, '/'));)
+        text = pool_printf(pool, "...%s", rest);
+    return text_cut(pool, text, width);
+}
+
 /* nullptr when the cell is absent. */
 static const char *cell_text(struct pool *pool, const struct grid *grid, const struct slot *slot, size_t row,
                              size_t width)
@@ -68,7 +77,9 @@ static const char *cell_text(struct pool *pool, const struct grid *grid, const s
         return nullptr;
     if (slot->field.look == LOOK_TREE)
         return tree_text(pool, grid, row, text, width);
-    return slot->field.look == LOOK_CODE ? text_cut(pool, text, width) : text_shorten(pool, text, width);
+    if (slot->field.look == LOOK_CODE)
+        return text_cut(pool, text, width);
+    return *text == '/' ? path_text(pool, text, width) : text_shorten(pool, text, width);
 }
 
 /* Gives the field its natural width, unless it has nothing to show. */

@@ -116,13 +116,13 @@ static int write_view(const struct scope *first, const struct view *view, size_t
     int status = table ? table_rows(table) > 0 : -1;
     if (status > 0) {
         struct table *record = view_record(table);
-        struct element element = {first->step->name,
-                                  "view",
-                                  view->name,
-                                  record,
-                                  attach_rows,
-                                  table,
-                                  MIN(table_rows(table), VIEW_ROWS_MAX)};
+        struct element element = {.kind = "view",
+                                  .name = view->name,
+                                  .step = first->selection.step,
+                                  .fixed = record,
+                                  .attach = attach_rows,
+                                  .subject = table,
+                                  .rows = MIN(table_rows(table), VIEW_ROWS_MAX)};
         if (attach_chart(first, view, table, *bytes * 2 / 3, record) < 0 ||
             element_write(&element, bytes, out, first->error) < 0)
             status = -1;
@@ -143,21 +143,23 @@ static int write_section(struct listing *listing, const struct summary_part *par
     const struct scope *scope = listing->summary->scope;
     size_t count = analysis_views_within(part->report, scope, PASS_ENTRIES_MAX),
            before = table_rows(listing->views);
+    const char *left_out = analysis_views_left(scope->pool, part->report, count);
     for (size_t i = 0; i < count; i++) {
+        const struct view *view = part->report->views[i];
         size_t bytes = (listing->bytes - MIN(listing->used, listing->bytes)) / listing->views_left--;
-        int written = write_view(scope, part->report->views[i], &bytes, out);
+        int written = write_view(scope, view, &bytes, out);
         if (written < 0)
             return -1;
         if (!written)
             continue;
         listing->used += bytes;
         table_text(listing->views, part->report->title);
-        table_text(listing->views, part->report->views[i]->name);
+        table_text(listing->views, view->name);
     }
-    if (part->text || table_rows(listing->views) > before) {
+    if (part->text || left_out || table_rows(listing->views) > before) {
         table_text(listing->sections, part->report->title);
         table_text(listing->sections, part->text);
-        table_text(listing->sections, analysis_views_left(scope->pool, part->report, count));
+        table_text(listing->sections, left_out);
     }
     return 0;
 }

@@ -37,18 +37,6 @@ static struct table *series_table(const struct table *view, const struct series 
     return table;
 }
 
-/* The least width that leaves a matrix no more squares than there is room for. */
-static size_t matrix_width(const struct table *view, size_t room)
-{
-    double last = 0;
-    for (size_t row = 0; row < table_rows(view); row++)
-        last = fmax(
-            last, fmax(table_number_at(view, row, view->chart.x), table_number_at(view, row, view->chart.y)));
-    size_t side =
-        table_rows(view) <= room ? MATRIX_SIDE_MAX : MIN((size_t)sqrt((double)room), MATRIX_SIDE_MAX);
-    return round_width(howmany((size_t)last + 1, MAX(side, 1)));
-}
-
 static double place_at(const struct table *view, size_t row, const char *column, size_t width)
 {
     double place = column ? table_number_at(view, row, column) : 0;
@@ -81,6 +69,21 @@ static struct table *points_table(const struct table *view, const struct series 
     }
     pool_free(places.pool);
     return table;
+}
+
+/* The finest squares that there is room for. Most matrices are sparse, and fit at the first try. */
+static struct table *matrix_points(const struct table *view, const struct series *series, size_t room,
+                                   size_t *width, struct pool *pool)
+{
+    double last = 0;
+    for (size_t row = 0; row < table_rows(view); row++)
+        last = fmax(last, fmax(place_at(view, row, view->chart.x, 0), place_at(view, row, view->chart.y, 0)));
+    for (size_t side = MATRIX_SIDE_MAX;; side /= 2) {
+        *width = round_width(howmany((size_t)last + 1, side));
+        struct table *points = points_table(view, series, *width, pool);
+        if (table_rows(points) <= room)
+            return points;
+    }
 }
 
 static void sort_by_x(struct table *points)
@@ -117,8 +120,10 @@ void chart_attach(const struct table *view, size_t bytes, struct table *record)
         if (table_find(view, chart->values[i]) >= 0)
             series.columns[series.count++] = chart->values[i];
     size_t room = MAX(bytes / (series.count * BYTES_PER_CELL), 1);
-    size_t width = chart->kind == CHART_MATRIX ? matrix_width(view, room) : 0;
-    struct table *points = points_table(view, &series, width, record->pool);
+    size_t width = 0;
+    struct table *points = chart->kind == CHART_MATRIX
+                               ? matrix_points(view, &series, room, &width, record->pool)
+                               : points_table(view, &series, 0, record->pool);
     if (!table_rows(points))
         return;
     if (chart->kind != CHART_MATRIX) {

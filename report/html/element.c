@@ -1,12 +1,16 @@
 #include "report/html/element.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "report/html/payload.h"
 #include "report/markup.h"
 
 #define TEXT_BYTES_MIN 500
+/* The most that the tags take, and each byte of the name in them. */
+#define TAG_BYTES 80
+#define ESCAPE_BYTES 6
 
 struct limits {
     size_t rows, text_bytes;
@@ -54,19 +58,18 @@ static void write_attribute(FILE *out, const char *name, const char *value)
 int element_write(const struct element *element, size_t *bytes, FILE *out, struct error *error)
 {
     struct limits limits = {element->rows, PAYLOAD_TEXT_MAX};
-    size_t size;
+    size_t size, tag = TAG_BYTES + ESCAPE_BYTES * strlen(element->name);
     char *text;
-    while ((text = encode(element, limits, &size)) && size > *bytes &&
-           tighten(&limits, (double)*bytes / (double)size))
+    while ((text = encode(element, limits, &size)) && size + tag > *bytes &&
+           tighten(&limits, (double)*bytes / (double)(size + tag)))
         free(text);
     if (!text)
         return error_errno(error, "cannot make the page");
     fputs("<script type=\"application/json\"", out);
-    write_attribute(out, element->kind ? "of" : "step", element->step);
-    if (element->kind)
-        write_attribute(out, element->kind, element->name);
+    write_attribute(out, element->kind, element->name);
+    fprintf(out, " data-of=\"%u\"", element->step);
     fprintf(out, ">%s</script>\n", text);
     free(text);
-    *bytes = size;
+    *bytes = size + tag;
     return 0;
 }

@@ -1,12 +1,14 @@
 /* A record of tables as an element of the page, pruned until it fits. */
 #pragma once
 
+#include <stdint.h>
+
 #include "common/error.h"
 #include "report/table.h"
 
 struct element {
-    const char *step;
-    const char *kind, *name;   /* "metric" or "view", and which; nullptr in the step's own element */
+    const char *kind, *name;   /* "step", "metric" or "view", and which */
+    uint32_t step;             /* that it is of */
     const struct table *fixed; /* a record whose parts are never pruned */
 
     /* Adds the rest to the record, in proportion to `rows`. */

@@ -34,9 +34,10 @@ int metric_write(struct scope *scope, const struct hotspots *hotspots, const str
     if (!code ||
         spread_attach(scope, bands, code->function_order, MIN(code->function_count, charted), record) < 0)
         return -1;
-    struct element element = {.step = scope->step->name,
-                              .kind = scope->selection.metric == METRIC_CPU_TIME ? nullptr : "metric",
-                              .name = metric_of(scope).name,
+    bool is_own = scope->selection.metric == METRIC_CPU_TIME;
+    struct element element = {.kind = is_own ? "step" : "metric",
+                              .name = is_own ? scope->step->name : metric_of(scope).name,
+                              .step = scope->selection.step,
                               .fixed = record,
                               .attach = attach_code,
                               .subject = code,

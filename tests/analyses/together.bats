@@ -28,7 +28,7 @@ setup() {
 }
 
 python() {
-    "$PYTHON" -c "import json, re, subprocess, xml.etree.ElementTree as xml
+    PYTHONPATH=$ROOT/tests/reducer "$PYTHON" -c "import json, re, subprocess, xml.etree.ElementTree as xml
 def report(*options):
     return subprocess.check_output(['rankprof', 'report', 'results', *options], text=True)
 $(cat)" "$@"
@@ -79,11 +79,12 @@ text = open("results/report.txt").read()
 for view in "waits mpi mpi-sites mpi-sizes mpi-peers io memory resident openmp locks counters regions".split():
     assert report("--view", view).split("\nQuality: ")[0] in text, view
 END
+    COLUMNS=75 rankprof report results --view io | grep -F " ..." | grep -F "/$NAME"
     run ! grep -E '^(MPI functions|Locks|Heap of)' more/report.txt
 }
 
 @test "the viewer has each analysis's tables and charts, and the code in each metric" {
-    node "$ROOT/tests/viewer/analyses.js" results "$NAME"
+    COLUMNS=1000 node "$ROOT/tests/viewer/analyses.js" results "$NAME"
 }
 
 @test "every metric of the analyses has a name in English, and its total in an export" {
@@ -92,9 +93,9 @@ import tables
 for metric in tables.read("results/profile.h5", "metrics"):
     if metric.name == "page-faults" or metric.name.startswith("region:"):
         continue
-    title = report("--metric", metric.name, "--top", "1").split("\n")[0]
+    title = report("--view", "functions", "--metric", metric.name, "--top", "1").split("\n")[0]
     assert not re.search("_| events? in ", title), title
-    rows = json.loads(report("--metric", metric.name, "--format", "json"))
+    rows = json.loads(report("--view", "functions", "--metric", metric.name, "--format", "json"))
     folded = subprocess.check_output(["rankprof", "export", "results", "--format", "folded", "--metric", metric.name], text=True)
     total = sum(int(line.rsplit(" ", 1)[1]) for line in folded.splitlines())
     assert total == round(sum(row["exclusive"] for row in rows) * (1e9 if metric.unit == "ns" else 1)), metric

@@ -60,16 +60,17 @@ async function checkAnalyses(page) {
     assert.match(peers, /Pruned: these are the first 1,000 of 200,000 rows/);
     const { points, chart } = await elementOf(page, "view", "mpi-peers");
     assert.ok(peers.includes(`A square adds up ${chart.width[0].toLocaleString("en")} by`));
+    assert.ok(ranks / chart.width[0] > 100, "a sparse matrix keeps its detail");
     assert.equal(sum(points[2]), ranks * (2 ** 10 + 2 ** 20), "the matrix has the rows that were pruned");
     const far = points[2].flatMap((bytes, i) =>
-        bytes > 2 ** 20 * 2 ? Math.abs(points[0][i] - points[1][i]) : [],
+        bytes > 2 ** 20 * 10 ? Math.abs(points[0][i] - points[1][i]) : [],
     );
     assert.ok(far.length && far.every((squares) => Math.abs(squares - ranks / 2 / chart.width[0]) <= 1));
 }
 
 await browse(async (open) => {
     const page = await open(file);
-    assert.match(await textOf(page, ".about"), /PrunedThe lightest [\d,]+ call paths/);
+    assert.match(await textOf(page, "[aria-label='About this run']"), /PrunedThe lightest [\d,]+ call paths/);
     const tables = await tablesOf(page);
     checkTotals(tables, total);
     const wall = await elementOf(page, "metric", "wall_time");

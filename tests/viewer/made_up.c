@@ -35,9 +35,10 @@ static void declare_with(struct builder *builder, const char *prefix, const char
 
 void made_up_declare(struct builder *builder, const char *text)
 {
-    static const struct profile_metric metrics[] = {
-        {"blocked_time", "ns"}, {"io_bytes_written", "bytes"}, {"io_calls", "count"},  {"io_time", "ns"},
-        {"mpi_bytes", "bytes"}, {"mpi_call_time", "ns"},       {"mpi_calls", "count"}, {"wall_time", "ns"}};
+    static const struct profile_metric metrics[] = {{"io_bytes_read", "bytes"}, {"io_bytes_written", "bytes"},
+                                                    {"io_calls", "count"},      {"io_time", "ns"},
+                                                    {"mpi_bytes", "bytes"},     {"mpi_call_time", "ns"},
+                                                    {"mpi_calls", "count"},     {"wall_time", "ns"}};
     static const struct profile_quantity quantities[] = {
         [FILE_BYTES] = {"io_files", "bytes_written", "bytes"},
         [FILE_CALLS] = {"io_files", "calls", "count"},
@@ -62,7 +63,7 @@ void made_up_declare(struct builder *builder, const char *text)
 void made_up_measure(const struct profile *profile, struct profile_rank *rank,
                      struct profile_details *details)
 {
-    rank->analyses = ANALYSIS_WALLCLOCK | ANALYSIS_MPI | ANALYSIS_IO | ANALYSIS_EVENTS;
+    rank->analyses = ANALYSIS_MPI | ANALYSIS_IO | ANALYSIS_EVENTS;
     for (uint32_t metric = METRIC_CPU_TIME + 1; metric < profile->metric_count; metric++)
         details->values[details->value_count++] = (struct profile_value){
             .metric = metric, .point = rank->rank % profile->point_count, .amount = 1 + random() % LARGE};

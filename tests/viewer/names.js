@@ -6,7 +6,7 @@ const [file, text] = process.argv.slice(2);
 
 await browse(async (open) => {
     const page = await open(file);
-    assert.equal(await page.locator("script:not([data-of])").count(), 3);
+    assert.equal(await page.locator("script:not([data-of])").count(), 1);
     await page.goto(`${page.url()}#metric=cpu_time`);
     for (const index of [1, 0]) {
         await page.getByRole("combobox", { name: "Step" }).selectOption({ index });

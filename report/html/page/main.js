@@ -86,14 +86,15 @@ const masthead = make("div");
 const sectionName = (analysis) => analysis.toLowerCase().replace(/\W/g, "");
 
 /**
+ * Of the step that is open.
  * @param {"view" | "metric"} kind
  * @param {string} name
  */
-const elementText = (kind, name) =>
-    String(
-        [...document.scripts].find(({ dataset }) => dataset.of === opened.name && dataset[kind] === name)
-            ?.text,
-    );
+function elementText(kind, name) {
+    const scripts = [...document.scripts];
+    const step = scripts.find(({ dataset }) => dataset.step === opened.name)?.dataset.of;
+    return String(scripts.find(({ dataset }) => dataset.of === step && dataset[kind] === name)?.text);
+}
 
 /** @param {import("./data.js").Step} step */
 const openCode = (step) => ({
