@@ -205,3 +205,16 @@ EOF
     refused 1 "no function of either run" old new --function nothing
     refused 1 "rankprof report" old new --format html
 }
+
+@test "a metric that only another step has is refused in reports, comparisons and exports" {
+    "$BUILD/tests/viewer/make_profile" --analyses steps.h5 3 4 5 10 5 0 ""
+    for metric in io_calls event; do
+        for command in "report steps.h5" "diff steps.h5 steps.h5" "export steps.h5 --format folded"; do
+            # shellcheck disable=SC2086 # several words
+            run -1 rankprof $command --metric $metric --step s00002
+            [[ $output == *"step s00002 has no $metric, but step s00000 has"* ]]
+        done
+    done
+    run -0 rankprof report steps.h5 --metric event --step s00001
+    [[ ${lines[0]} == "Functions: "*" event events in 4 ranks"* ]]
+}

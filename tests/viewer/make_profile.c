@@ -4,7 +4,7 @@
  *
  * Each rank has VALUES values, besides one in the first function, where the rank at seven ninths takes three
  * times as long as the others. TEXT is part of every name and source line. The first points form one chain.
- * --analyses adds what made_up.h describes, and needs four ranks.
+ * --analyses adds what made_up.h describes to every step but the third, and needs four ranks.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -17,6 +17,7 @@
 #include "tests/viewer/made_up.h"
 
 #define START (UINT64_C(1) << 60)
+#define PLAIN_STEP 2
 #define BIN_SHIFT 28
 #define BINS_MAX 120
 #define CHAIN_DEPTH 500
@@ -162,7 +163,7 @@ int main(int argc, char **argv)
     struct profile_value *values = NEW(struct profile_value, shape.values + 1 + MADE_UP_VALUES);
     for (size_t i = 0; i < profile->rank_count; i++) {
         struct profile_details details = measure(&profile->ranks[i], values);
-        if (analysed)
+        if (analysed && profile->ranks[i].step != PLAIN_STEP)
             made_up_measure(profile, &profile->ranks[i], &details);
         if (writer_add_rank(writer, &profile->ranks[i], &details, &error) < 0)
             errx(EXIT_FAILURE, "%s", error.text);

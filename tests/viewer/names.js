@@ -31,4 +31,7 @@ await browse(async (open) => {
         await page.getByRole("combobox", { name: "Metric" }).selectOption(value + text);
         assert.equal((await frames(page))[0].name, `All ${title}${text}`);
     }
+    await page.getByRole("combobox", { name: "Step" }).selectOption({ index: 2 });
+    assert.deepEqual(await page.getByRole("tab").allTextContents(), VIEWS, "this step has no analyses");
+    assert.equal((await frames(page))[0].name, "All CPU time");
 });

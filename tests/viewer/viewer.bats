@@ -39,7 +39,7 @@ make_page() {
 
 @test "names that look like markup stay text" {
     local text=$'</script><!--<img src=x onerror=alert(1)>"\'&amp;\\u0041${x}é'
-    ANALYSED=1 make_page names 2 4 20 60 30 10 "$text"
+    ANALYSED=1 make_page names 3 4 20 60 30 10 "$text"
     in_browser names names.html "$text"
 }
 

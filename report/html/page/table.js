@@ -118,9 +118,11 @@ export function makeTable(name, json, opener) {
     const [fields, rows] = [rowsOf(tables.fields), rowsOf(tables.rows)];
     const isTree = fields.some(({ look }) => look === "tree");
     if (isTree) linkRows(rows);
+    // Text puts a row's name last, where it has room. Here it leads, so that a narrow window shows it.
+    const leading = fields.find(({ look }) => look === (isTree ? "tree" : "name"));
     const columns = [...fields.entries()]
         .filter(([i]) => rows.some((row) => row[i] !== null && row[i] !== ""))
-        .sort(([, a], [, b]) => Number(b.look === "tree") - Number(a.look === "tree"))
+        .sort(([, a], [, b]) => Number(b === leading) - Number(a === leading))
         .map(([i, field]) => fieldColumn(field, i, rows, opener));
     const grid = makeGrid({
         label: name,
