@@ -40,7 +40,7 @@ static size_t option_length(const char *text)
     for (const char *const *option = options; *option; option++) {
         size_t length = strlen(*option);
         size_t value = strncmp(text, *option, length) == 0 ? strspn(text + length, NAME_CHARACTERS) : 0;
-        if (value)
+        if (value && strchr(" .,;)", text[length + value]))
             return length + value;
     }
     return 0;

@@ -4,7 +4,6 @@
  * sender's rank. Rank 0 sleeps first, and writes WRITES records at the end. */
 #include <fcntl.h>
 #include <mpi.h>
-#include <omp.h>
 #include <pthread.h>
 #include <rankprof.h>
 #include <stdlib.h>
@@ -32,12 +31,12 @@ static void spin(double seconds)
 static void solve(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-#pragma omp parallel num_threads(2)
-    {
+#pragma omp parallel for num_threads(2)
+    for (int part = 1; part <= 2; part++) {
         pthread_mutex_lock(&lock);
         usleep(2000);
         pthread_mutex_unlock(&lock);
-        spin(0.004 * (1 + omp_get_thread_num()));
+        spin(0.004 * part);
     }
 }
 
@@ -55,11 +54,11 @@ static void exchange(char *block, int bytes, int rank, int size)
                  (rank + size - 1) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-static void save(const char *name, int writes)
+static void save(const char *name, long writes)
 {
     static const char record[RECORD];
     int file = open(name, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    for (int i = 0; i < writes; i++)
+    for (long i = 0; i < writes; i++)
         if (write(file, record, RECORD) != RECORD)
             abort();
     close(file);
@@ -82,7 +81,7 @@ int main(int argc, char **argv)
         exchange(block, LARGE * (rank + 1), rank, size);
     }
     if (rank == 0)
-        save(argv[1], atoi(argv[2]));
+        save(argv[1], strtol(argv[2], NULL, 10));
     MPI_Finalize();
     return 0;
 }
