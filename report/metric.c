@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/regions.h"
 #include "common/spec.h"
 #include "report/choice.h"
 
-#define REGION_METRIC_PREFIX "region:"
 #define BYTES "bytes "
 
 const struct metric_traits known_metrics[] = {

@@ -14,9 +14,11 @@
 static struct table *facts_table(const struct summary *summary)
 {
     static const struct column columns[] = {
-        {"scheduler", UNIT_TEXT},   {"quality", UNIT_TEXT},     {"cpu_model", UNIT_TEXT},
-        {"start", UNIT_SECONDS},    {"step_ranks", UNIT_COUNT}, {"largest_rank", UNIT_INDEX},
-        {"step_count", UNIT_COUNT}, {"note_count", UNIT_COUNT}, {},
+        {"scheduler", UNIT_TEXT},   {"quality", UNIT_TEXT},
+        {"cpu_model", UNIT_TEXT},   {"start", UNIT_SECONDS},
+        {"step_ranks", UNIT_COUNT}, {"largest_rank", UNIT_INDEX},
+        {"step_count", UNIT_COUNT}, {"note_count", UNIT_COUNT},
+        {"measured", UNIT_SECONDS}, {},
     };
     const struct scope *scope = summary->scope;
     struct table *table = table_create(summary->pool, "facts", columns);
@@ -28,6 +30,7 @@ static struct table *facts_table(const struct summary *summary)
     table_number(table, summary->largest_rank->rank);
     table_number(table, scope->profile->step_count);
     table_number(table, summary->quality.gap_count);
+    table_number(table, summary->usage->pauses.reasons ? summary->usage->elapsed : NAN); /* if not all was */
     return table;
 }
 

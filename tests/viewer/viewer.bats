@@ -48,14 +48,15 @@ make_page() {
     in_browser large large.h5 large.html
 }
 
-@test "odd pages fit and open: long names in many steps, broken text, no samples, nothing, chosen ranks" {
+@test "odd pages fit and open: long names in many steps, broken text, no samples, nothing, pauses, chosen ranks" {
     ANALYSED=1 make_page long 9 4 800 1500 1000 2 $'\xff\xc3\n\e[31m\xe2\x80\xae'"$(printf '</%.0s' {1..1000})"
     grep -qF 'f00000????[31m???' long.html
     rankprof run --profile=quiet -o brief true
     rankprof run --profile=quiet,rank=5 -o none true
+    rankprof run --profile=quiet,paused -o paused sleep 0.1
     rankprof report "$REAL" --format html --rank 1-2 >some.html
     in_browser opens long.html "opens 8 of the 9 steps" brief/report.html "Too little CPU time" \
-        none/report.html "nothing was measured" some.html "2 of 3 ranks"
+        none/report.html "nothing was measured" some.html "2 of 3 ranks" paused/report.html "0 s measured of"
 }
 
 @test "--format html heeds --step, and refuses what one page cannot be" {

@@ -44,7 +44,8 @@ function runFacts({ summary, facts, bands }) {
     return [
         facts.scheduler && summary.job && `job ${summary.job}${summary.name && ` (${summary.name})`}`,
         `${measured} on ${summary.nodes === 1 ? bands[0].host : sayMany(summary.nodes, "node")}`,
-        saySeconds(summary.elapsed),
+        (facts.measured === null ? "" : `${saySeconds(facts.measured)} measured of `) +
+            saySeconds(summary.elapsed),
         summary.ending,
     ]
         .filter(Boolean)

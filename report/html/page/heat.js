@@ -159,7 +159,16 @@ export function heatMap(step, tallest) {
     const joined =
         bands[0].size > 1 &&
         `A row is the mean of ${sayCount(bands[0].size)} ranks; the pale bar beside it is their greatest. `;
-    const footer = make("div", { class: "footer" }, legend(kinds), aside(joined, "Compute includes I/O."));
+    const footer = make(
+        "div",
+        { class: "footer" },
+        legend(kinds),
+        aside(
+            joined,
+            "Compute includes I/O.",
+            step.facts.measured !== null && " Pauses look like idle time.",
+        ),
+    );
     if (step.summary.ranks === 1)
         return make("div", {}, make("div", { class: "heat alone" }, ...top, make("span"), time), footer);
     const [useful, usefulAxis] = usefulPlot(step);

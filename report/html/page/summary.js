@@ -29,7 +29,7 @@ import { sayBytes, sayCount, sayMany, sayPlace, saySeconds, sayShare, sayTenths 
  */
 
 /** @param {SummaryStep} step */
-function timeSplit({ summary }) {
+function timeSplit({ summary, facts }) {
     const shareOf = (/** @type {string} */ kind) => summary[`${kind}_share`] ?? 0;
     const kinds = Object.keys(KIND_TITLES).filter((kind) => shareOf(kind) >= 0.0005);
     const parts = kinds.map((kind) =>
@@ -45,7 +45,9 @@ function timeSplit({ summary }) {
             "div",
             { class: "footer" },
             legend(kinds, (kind) => make("b", {}, sayShare(shareOf(kind)))),
-            aside(`of ${sayMany(summary.cores, "core")} for ${saySeconds(summary.elapsed)}`),
+            aside(
+                `of ${sayMany(summary.cores, "core")} for ${saySeconds(facts.measured ?? summary.elapsed)}`,
+            ),
         ),
     ];
 }
