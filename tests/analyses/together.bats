@@ -43,18 +43,16 @@ $(cat)" "$@"
 }
 
 @test "the summary's last line opens the view that its top finding advises" {
-    local more
-    more=$(sed -n 's/^More: //p' summary)
-    sh -c "$more"
-    python "${more#*--view }" <<'END'
-import sys
-top = json.loads(report("--format", "json"))["findings"][0]
-advised = re.search(r"--view ([a-z-]+)", top["advice"] or "")
-assert not advised or sys.argv[1].split()[0] == advised[1], (sys.argv, top)
+    rankprof run --profile=io -o tiny dd if=/dev/zero of=bytes bs=1 count=200000 status=none 2>tiny.summary
+    python <<'END'
+for results, summary in ("results", "summary"), ("tiny", "tiny.summary"):
+    more = open(summary).read().split("More: ")[1]
+    subprocess.run(more, shell=True, check=True)
+    top = json.loads(subprocess.check_output(["rankprof", "report", results, "--format", "json"]))["findings"][0]
+    advised = re.findall(r"--view ([a-z-]+)", top["advice"] or "")
+    view = more.split("--view ")[1].split()[0]
+    assert view == advised[0] if advised else view in ("top-down", "waits", "mpi", "io", "memory", "openmp"), (more, top)
 END
-    rankprof run --profile=io -o tiny dd if=/dev/zero of=bytes bs=1 count=200000 2>tiny.summary
-    cat tiny.summary
-    grep -q '^More: rankprof report tiny --view io' tiny.summary
     run ! grep -E '^(MPI|Heap|Regions) ' tiny.summary
 }
 

@@ -65,8 +65,10 @@ void made_up_measure(const struct profile *profile, struct profile_rank *rank,
 {
     rank->analyses = ANALYSIS_MPI | ANALYSIS_IO | ANALYSIS_EVENTS;
     for (uint32_t metric = METRIC_CPU_TIME + 1; metric < profile->metric_count; metric++)
-        details->values[details->value_count++] = (struct profile_value){
-            .metric = metric, .point = rank->rank % profile->point_count, .amount = 1 + random() % LARGE};
+        details->values[details->value_count++] =
+            (struct profile_value){.metric = metric,
+                                   .point = rank->rank % profile->point_count,
+                                   .amount = 1 + (uint64_t)rank->rank * metric * SMALL % (LARGE - 1)};
 
     uint32_t size = profile->steps[rank->step].size, next = (rank->rank + 1) % size,
              opposite = (rank->rank + size / 2) % size;
