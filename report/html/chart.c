@@ -79,9 +79,9 @@ static struct table *matrix_points(const struct table *view, const struct series
     for (size_t row = 0; row < table_rows(view); row++)
         last = fmax(last, fmax(place_at(view, row, view->chart.x, 0), place_at(view, row, view->chart.y, 0)));
     for (size_t side = MATRIX_SIDE_MAX;; side /= 2) {
-        *width = round_width(howmany((size_t)last + 1, side));
+        *width = round_width(howmany((size_t)fmin(last, UINT32_MAX) + 1, side));
         struct table *points = points_table(view, series, *width, pool);
-        if (table_rows(points) <= room)
+        if (table_rows(points) <= room || side == 1)
             return points;
     }
 }
