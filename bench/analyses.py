@@ -27,6 +27,7 @@ COSTS: dict[str, tuple[list[str], list[str], dict[str, list[str]]]] = {
     "memory": (["cc"], [], {"heaptrack": ["heaptrack", "--raw"], "hpcrun": ["hpcrun", "-e", "MEMLEAK"]}),
     "openmp": (["cc", "-fopenmp"], [], {}),
     "wallclock": (["cc"], [], {}),
+    "when": (["cc", f"-I{SOURCES.parent}/include"], [], {}),
 }
 
 
@@ -58,7 +59,8 @@ def calls() -> None:
         os.makedirs(BUILD / "bench", exist_ok=True)
         subprocess.run([*compiler, "-std=gnu23", "-O2", "-D_GNU_SOURCE", f"-I{SOURCES.parent}", "-pthread",
                         "-o", program, str(SOURCES / f"{name}_cost.c")], check=True)
-        commands = {"none": [*launcher, program], "rankprof": [*profiled(name), *launcher, program]}
+        profile = "hotspots" if name == "when" else name
+        commands = {"none": [*launcher, program], "rankprof": [*profiled(profile), *launcher, program]}
         found = best(commands, 5, labelled)
         for peer, prefix in peers.items():
             if shutil.which(peer):

@@ -160,6 +160,7 @@ HEALTHY=(instructions=2e9 cycles=1e9 PAPI_DP_OPS=1e9 PAPI_SP_OPS=0 FP_ARITH_INST
         "within(row(name='memory_traffic').value, 64e6 / $elapsed, 1e-6)" 'row(name="l2_hit_rate").value == ""' \
         'row(name="ipc").multiplexed == 1' 'within(row(name="ipc").counted_share, 0.25, 1e-6)'
     rankprof report results --view counters | grep -E '^ipc +~2.00 +25.0% '
+    rankprof report results | grep -E '^Counters +IPC 2.00, [0-9.]+ [MG]FLOP/s, vector 75.0%, memory .* \(multiplexed\)$'
     [[ -z $(findings) ]]
 }
 

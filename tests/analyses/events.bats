@@ -45,6 +45,7 @@ setup_file() {
     profiled "[$(stores_to 0)]@10" "$TRAFFIC" family 200
     view_shows "functions --metric $(stores_to 0)" 'row(function="store_seldom").exclusive == 1400' \
         'row(function="store_in_thread").inclusive == 400'
+    rankprof report results | grep -E '^Events +mem:.* 1,400, 100% in store_seldom$'
 }
 
 @test "a signal just after a fork does not reach for the parent's events" {
