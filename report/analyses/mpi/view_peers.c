@@ -151,6 +151,8 @@ static struct table *build(struct scope *scope)
         table_note(table,
                    "A row with no peer joins those outside MPI_COMM_WORLD, or beyond the raw file's room.");
     table->layout = layout;
+    table->chart =
+        (struct chart){CHART_MATRIX, "peer", {"bytes", "messages", "wait_time", "fetched_bytes"}, "rank"};
     mpi_title(table, scope, pool_printf(scope->pool, "MPI peers: %s", say_bytes(reading.bytes).text));
     return table;
 }

@@ -68,6 +68,7 @@ static struct table *build(struct scope *scope)
     }
     view_note_hidden(table, ledger->count - count);
     table->layout = layout;
+    table->chart = (struct chart){CHART_BARS, .x = "max_size", .values = {"messages", "bytes"}};
     mpi_title(table, scope,
               pool_printf(scope->pool, "MPI message sizes: %s", say_bytes(ledger->totals[BYTES]).text));
     return table;
