@@ -10,7 +10,7 @@ TITLES=(Waiting MPI I/O Heap OpenMP Counters Regions)
 setup_file() {
     "$ROOT/scripts/install-node-tools"
     cd "$BATS_FILE_TMPDIR" || return
-    mpicc.openmpi -O1 -fno-inline -g -fopenmp -I"$PREFIX/include" -o everything "$BATS_TEST_DIRNAME/together/everything.c"
+    mpicc.openmpi -O1 -fno-inline -g -fopenmp -I"$ROOT" -o everything "$BATS_TEST_DIRNAME/together/everything.c"
     export OMP_WAIT_POLICY=passive OMPI_MCA_mpi_yield_when_idle=1
     # Long findings of the site's leave the analyses' lines as little room as there can be.
     for number in {1..6}; do

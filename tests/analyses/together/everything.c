@@ -5,11 +5,12 @@
 #include <fcntl.h>
 #include <mpi.h>
 #include <pthread.h>
-#include <rankprof.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "include/rankprof.h"
 
 #define ROUNDS 10
 #define SMALL 8
