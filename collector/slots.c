@@ -26,16 +26,6 @@ void slots_begin_process(int pid)
     first_thread = owner_of(namespace.st_ino << ID_BITS | (uint64_t)pid, pid);
 }
 
-/* Slots are appended in the order of their places, which also bounds a walk through a damaged list. */
-static struct raw_file_slot *next_slot(struct raw_file_slot *slot)
-{
-    uint32_t next = LOAD(&slot->next);
-    return next > arena_link(slot) ? arena_at(next, sizeof *slot) : nullptr;
-}
-
-#define FOR_EACH_SLOT(slot)                                                                                  \
-    for (struct raw_file_slot * (slot) = &arena.header->first_slot; (slot); (slot) = next_slot(slot))
-
 static struct raw_file_slot *claim_free(uint64_t owner)
 {
     FOR_EACH_SLOT (slot) {
@@ -82,7 +72,7 @@ static struct raw_file_slot *append(uint64_t owner)
         uint32_t none = 0;
         if (REPLACE(&last->next, &none, arena_link(fresh)))
             return fresh;
-        if (!next_slot(last))
+        if (!slots_next(last))
             return nullptr;
     }
 }

@@ -2,8 +2,19 @@
  * number follows how many run at once. */
 #pragma once
 
+#include "collector/arena.h"
 #include "collector/sys.h"
 #include "common/raw_format.h"
+
+/* Slots are appended in the order of their places, which also bounds a walk through a damaged list. */
+static inline struct raw_file_slot *slots_next(const struct raw_file_slot *slot)
+{
+    uint32_t next = LOAD(&slot->next);
+    return next > arena_link(slot) ? arena_at(next, sizeof *slot) : nullptr;
+}
+
+#define FOR_EACH_SLOT(slot)                                                                                  \
+    for (struct raw_file_slot * (slot) = &arena.header->first_slot; (slot); (slot) = slots_next(slot))
 
 /* Says whose threads the calls below are about. */
 void slots_begin_process(int pid);
