@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "collector/slots.h"
 #include "collector/wallclock/account.h"
 
 static struct form failures_form = {.description = FAILURES_FORM};
@@ -47,17 +48,10 @@ static void close_orphaned_life(uint64_t *life)
     close_life(life, end, true);
 }
 
-/* Slots lie in the order of their list. */
-static struct raw_file_slot *next_slot(const struct raw_file_slot *slot)
-{
-    uint32_t next = LOAD(&slot->next);
-    return next > arena_link(slot) ? arena_at(next, sizeof *slot) : nullptr;
-}
-
 /* Closes those of a process, which is either this one or dead. */
 static void close_lives(int pid)
 {
-    for (const struct raw_file_slot *slot = &arena.header->first_slot; slot; slot = next_slot(slot)) {
+    FOR_EACH_SLOT (slot) {
         uint64_t *life = ledger_find(&lives_form, slot, "", 0);
         if (life && LOAD(&life[LIFE_SEEN]) && life[LIFE_PID] == (uint64_t)pid)
             close_life(life, sys_time_of_day(), pid != process.pid);
