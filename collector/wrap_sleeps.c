@@ -8,8 +8,8 @@
 #include <sys/select.h>
 #include <unistd.h>
 
-#include "collector/next.h"
 #include "collector/signals.h"
+#include "collector/wrapper.h"
 
 int __poll_chk(struct pollfd *a, nfds_t b, int c, size_t d);
 
@@ -46,9 +46,9 @@ static const sigset_t *with_signals(const sigset_t *mask, uint64_t signals, sigs
 #define MASKED(mask) with_signals(mask, ours, &(sigset_t){})
 
 #define WRAP(type, name, parameters, arguments)                                                              \
-    EXPORTED type name parameters                                                                            \
+    WRAPPER(type, name, parameters)                                                                          \
     {                                                                                                        \
-        typeof(name) *function = NEXT(name);                                                                 \
+        typeof(name) *function = next_required(WRAPPED(name));                                               \
         int number = process.timers_interrupt && this_thread ? this_thread->timers.signal : 0;               \
         uint64_t ours = number ? SIGNAL_BIT(number) : 0;                                                     \
         if (!ours)                                                                                           \

@@ -17,10 +17,9 @@ collector_io_librankprof_io_so_SOURCES = $(PROBE_BASE) \
 	collector/io/wrap_formats.c \
 	collector/io/wrap_metadata.c \
 	collector/io/wrap_stdio.c \
-	collector/io/wrapper.c collector/io/wrapper.h
+	collector/io/wrap.h
 collector_io_librankprof_io_so_SHORTNAME = io
-collector_io_librankprof_io_so_CFLAGS = $(COLLECTOR_CFLAGS) -fno-plt -DHAS_VERSIONS
-collector_io_librankprof_io_so_LDFLAGS = $(PROBE_LINK:exports.map=io/versions.map)
+collector_io_librankprof_io_so_CFLAGS = $(VERSIONED_CFLAGS) -fno-plt
+collector_io_librankprof_io_so_LDFLAGS = $(VERSIONED_PROBE_LINK)
 collector_io_librankprof_io_so_LDADD = $(PROBE_LIBS)
-collector_io_librankprof_io_so_DEPENDENCIES = collector/librankprof.so collector/io/versions.map
-EXTRA_DIST += collector/io/versions.map
+collector_io_librankprof_io_so_DEPENDENCIES = collector/librankprof.so collector/versions.map

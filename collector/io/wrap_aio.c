@@ -3,7 +3,7 @@
 #include <aio.h>
 
 #include "collector/io/descriptors.h"
-#include "collector/io/wrapper.h"
+#include "collector/io/wrap.h"
 
 /* The library records every request's operation in its block, with this bit for the 64-bit forms. */
 #define LARGE_OPERATION 128

@@ -2,7 +2,7 @@
 #include <sys/uio.h>
 
 #include "collector/io/descriptors.h"
-#include "collector/io/wrapper.h"
+#include "collector/io/wrap.h"
 #include "common/io_ledgers.h"
 
 /* A read that asks for much is not tiny for finding the end of the file. */
@@ -100,6 +100,3 @@ FORMAT(dprintf, vdprintf, (int fd, const char *format, ...), (int fd, const char
        format)
 FORMAT(__dprintf_chk, __vdprintf_chk, (int fd, int flag, const char *format, ...),
        (int fd, int flag, const char *format, va_list list), fd, flag, format)
-
-OLD_EVERYDAY_NAME(flock)
-EVERYDAY_NAME(splice, "2.5", "2.17")

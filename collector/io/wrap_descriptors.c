@@ -3,7 +3,7 @@
 #include <limits.h>
 
 #include "collector/io/descriptors.h"
-#include "collector/io/wrapper.h"
+#include "collector/io/wrap.h"
 
 /* `forgetting` can use `result` and the parameters, which are all words. */
 #define FORGETS(name, forgetting)                                                                            \

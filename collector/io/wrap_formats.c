@@ -1,6 +1,6 @@
 /* printf and scanf on streams. Their time takes in the conversions. */
 #include "collector/io/streams.h"
-#include "collector/io/wrapper.h"
+#include "collector/io/wrap.h"
 
 #define LISTED(name, parameters, before, after, ...)                                                         \
     WRAPPER(int, name, parameters)                                                                           \
@@ -12,7 +12,6 @@
         return result;                                                                                       \
     }
 
-#define UNPACKED(...) __VA_ARGS__
 #define BEFORE_PRINT(stream)                                                                                 \
     struct stream_call on;                                                                                   \
     streams_begin(&on, &call, stream, LOCKED, ANY_AMOUNT)

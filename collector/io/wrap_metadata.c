@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "collector/io/descriptors.h"
-#include "collector/io/wrapper.h"
+#include "collector/io/wrap.h"
 
 /* An empty path means the descriptor itself. */
 static void count_at(struct call *call, int fd, const char *path, int result, bool is_folder)
@@ -159,14 +159,3 @@ BY_FOLDER(readdir64)
 
 CLOSE(close, int fd, fd, fd)
 CLOSE(closedir, void *folder, folder, descriptor_of(folder))
-
-OLD_EVERYDAY_NAME(access)
-OLD_EVERYDAY_NAME(creat)
-OLD_EVERYDAY_NAME(remove)
-OLD_EVERYDAY_NAME(rename)
-OLD_EVERYDAY_NAME(truncate)
-OLD_EVERYDAY_NAME(unlink)
-OLD_EVERYDAY_NAME(utime)
-EVERYDAY_NAME(stat, "2.33", "2.33")
-EVERYDAY_NAME(lstat, "2.33", "2.33")
-EVERYDAY_NAME(fstat, "2.33", "2.33")

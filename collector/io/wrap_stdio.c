@@ -2,7 +2,7 @@
 #include <fcntl.h>
 
 #include "collector/io/streams.h"
-#include "collector/io/wrapper.h"
+#include "collector/io/wrap.h"
 #include "common/io_ledgers.h"
 
 /* `read` and `written` are bytes, and can use `result`. */
@@ -222,8 +222,3 @@ CLOSE(fclose)
 CLOSE(pclose)
 REOPEN(freopen)
 REOPEN(freopen64)
-
-OLD_EVERYDAY_NAME(getline)
-OLD_EVERYDAY_NAME(getw)
-OLD_EVERYDAY_NAME(putw)
-OLD_EVERYDAY_NAME(rewind)

@@ -10,10 +10,7 @@ collector_wallclock_librankprof_wallclock_so_SOURCES = $(PROBE_BASE) \
 	collector/wallclock/wrap_locks.c \
 	collector/wallclock/wrap_stdio.c
 collector_wallclock_librankprof_wallclock_so_SHORTNAME = wallclock
-collector_wallclock_librankprof_wallclock_so_CFLAGS = $(COLLECTOR_CFLAGS)
-# PROBE_LINK with a version script of its own, as the linker takes only one that has no names.
-collector_wallclock_librankprof_wallclock_so_LDFLAGS = $(AM_LDFLAGS) -shared -pthread -Wl,-rpath,'$$ORIGIN' \
-	-Wl,-z,defs,-z,nodelete,-z,noexecstack -Wl,--version-script=$(srcdir)/collector/wallclock/versions.map
+collector_wallclock_librankprof_wallclock_so_CFLAGS = $(VERSIONED_CFLAGS) -fno-plt
+collector_wallclock_librankprof_wallclock_so_LDFLAGS = $(VERSIONED_PROBE_LINK)
 collector_wallclock_librankprof_wallclock_so_LDADD = $(PROBE_LIBS)
-collector_wallclock_librankprof_wallclock_so_DEPENDENCIES = collector/librankprof.so
-EXTRA_DIST += collector/wallclock/versions.map
+collector_wallclock_librankprof_wallclock_so_DEPENDENCIES = collector/librankprof.so collector/versions.map

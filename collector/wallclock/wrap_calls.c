@@ -8,13 +8,13 @@
 #define BLOCKING_CALLS(X)                                                                                    \
     X(sleep) X(usleep) X(nanosleep) X(clock_nanosleep) X(thrd_sleep)                                         \
     X(pause) X(sigsuspend) X(sigwait) X(sigwaitinfo) X(sigtimedwait)                                         \
-    X(select) X(pselect) X(ppoll) X(__ppoll_chk) SINCE_2_35(X(epoll_pwait2))                                 \
+    X(select) X(pselect) X(ppoll) X(__ppoll_chk) X(epoll_pwait2)                                             \
     X(read) X(__read_chk) X(pread) X(pread64) X(__pread_chk) X(__pread64_chk)                                \
     X(readv) X(preadv) X(preadv64) X(preadv2) X(preadv64v2) X(eventfd_read)                                  \
     X(write) X(pwrite) X(pwrite64) X(writev) X(pwritev) X(pwritev64) X(pwritev2) X(pwritev64v2)              \
     X(sendfile) X(sendfile64) X(splice) X(copy_file_range) X(ioctl) X(tcdrain)                               \
     X(aio_suspend) X(aio_suspend64)                                                                          \
-    X(accept) X(accept4) X(connect) X(getaddrinfo)                X(gethostbyname)                           \
+    X(accept) X(accept4) X(connect) X(getaddrinfo) X(gethostbyname)                                          \
     X(recv) X(__recv_chk) X(recvfrom) X(recvmsg) X(recvmmsg)                                                 \
     X(send) X(sendto) X(sendmsg) X(sendmmsg)                                                                 \
     X(open) X(open64) X(__open_2) X(__open64_2) X(openat) X(openat64) X(__openat_2) X(__openat64_2)          \
@@ -24,17 +24,18 @@
     X(fallocate) X(fallocate64) X(posix_fallocate) X(posix_fallocate64)                                      \
     X(access) X(faccessat) X(statx) X(mkdir) X(mkdirat) X(rmdir) X(opendir) X(readdir) X(readdir64)          \
     X(unlink) X(unlinkat) X(remove) X(rename) X(renameat)                                                    \
-    BEFORE_2_33(X(__xstat) X(__xstat64) X(__lxstat) X(__lxstat64) X(__fxstat) X(__fxstat64))                 \
-    SINCE_2_33(X(stat) X(stat64) X(lstat) X(lstat64) X(fstat) X(fstat64) X(fstatat) X(fstatat64))            \
+    X(__xstat) X(__xstat64) X(__lxstat) X(__lxstat64) X(__fxstat) X(__fxstat64)                              \
+    X(__fxstatat) X(__fxstatat64)                                                                            \
+    X(stat) X(stat64) X(lstat) X(lstat64) X(fstat) X(fstat64) X(fstatat) X(fstatat64)                        \
     X(msgrcv) X(msgsnd) X(semop) X(semtimedop) X(mq_receive) X(mq_timedreceive) X(mq_send) X(mq_timedsend)
 // clang-format on
 BLOCKING_CALLS(WRAP)
 
 #define WRAP_SEVEN(name)                                                                                     \
-    WRAPPER(name, WORDS, long g)                                                                             \
+    WRAPPER(long, name, (WORDS, long g))                                                                     \
     {                                                                                                        \
-        struct next *next = NEXT_RECORD(#name);                                                              \
-        return TIMED(next->original, ((long (*)(long, ...))next_function(next))(a, b, c, d, e, f, g));       \
+        struct next *next = WRAPPED(name);                                                                   \
+        return TIMED(next->original, ((long (*)(long, ...))next_required(next))(a, b, c, d, e, f, g));       \
     }
 WRAP_SEVEN(getnameinfo)
 WRAP_SEVEN(__recvfrom_chk)
@@ -66,9 +67,9 @@ static long yield(WORDS, struct next *next)
 }
 
 #define WRAP_YIELD(name)                                                                                     \
-    WRAPPER(name, WORDS)                                                                                     \
+    WRAPPER(long, name, (WORDS))                                                                             \
     {                                                                                                        \
-        return yield(a, b, c, d, e, f, NEXT_RECORD(#name));                                                  \
+        return yield(a, b, c, d, e, f, WRAPPED(name));                                                       \
     }
 WRAP_YIELD(sched_yield)
 WRAP_YIELD(thrd_yield)
@@ -104,10 +105,10 @@ static bool can_block(long number, long second_argument)
     }
 }
 
-WRAPPER(syscall, long number, WORDS)
+WRAPPER(long, syscall, (long number, WORDS))
 {
-    struct next *next = NEXT_RECORD("syscall");
-    long (*function)(long, ...) = next_function(next);
+    struct next *next = WRAPPED(syscall);
+    long (*function)(long, ...) = next_required(next);
     if (!can_block(number, b))
         return function(number, a, b, c, d, e, f);
     return TIMED(next->original, function(number, a, b, c, d, e, f));
@@ -115,10 +116,10 @@ WRAPPER(syscall, long number, WORDS)
 
 /* The usual way to put a time limit on a call is to jump out of it from a signal handler. */
 #define WRAP_JUMP(name)                                                                                      \
-    WRAPPER(name, WORDS)                                                                                     \
+    WRAPPER(long, name, (WORDS))                                                                             \
     {                                                                                                        \
         account_abandon();                                                                                   \
-        return PASS_ON(NEXT_RECORD(#name));                                                                  \
+        return PASS_ON(WRAPPED(name));                                                                       \
     }
 WRAP_JUMP(longjmp)
 WRAP_JUMP(_longjmp)

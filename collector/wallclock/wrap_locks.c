@@ -1,5 +1,4 @@
 /* Calls that wait for another thread. */
-#include <dlfcn.h>
 #include <pthread.h>
 #include <threads.h>
 
@@ -9,11 +8,17 @@
 #define WAITING_CALLS(X)                                                                                     \
     X(pthread_join) X(pthread_timedjoin_np) X(pthread_barrier_wait) X(pthread_mutex_timedlock)               \
     X(pthread_rwlock_timedrdlock) X(pthread_rwlock_timedwrlock) X(sem_wait) X(sem_timedwait)                 \
-    X(thrd_join) X(mtx_timedlock) X(cnd_wait) X(cnd_timedwait)                                               \
-    SINCE_2_31(X(pthread_clockjoin_np) X(pthread_cond_clockwait) X(pthread_mutex_clocklock)                  \
-               X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock) X(sem_clockwait))
+    X(thrd_join) X(mtx_timedlock) X(cnd_wait) X(cnd_timedwait)
+#define CLOCKED_CALLS(X)                                                                                     \
+    X(pthread_clockjoin_np) X(pthread_cond_clockwait) X(pthread_mutex_clocklock)                             \
+    X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock) X(sem_clockwait)
 // clang-format on
 WAITING_CALLS(WRAP)
+
+/* libc has two versions of each, so wrapper.h cannot hide them from a program whose libc has neither. */
+#if __GLIBC_PREREQ(2, 31)
+CLOCKED_CALLS(WRAP)
+#endif
 
 /* glibc's flags for robust mutexes and those with a priority protocol. Trying one can change it. */
 #define SPECIAL_MUTEX 0x70
@@ -32,11 +37,11 @@ static bool is_plain(long mutex)
 static_assert(thrd_success == 0);
 
 #define WRAP_LOCK(name, attempt, may_try)                                                                    \
-    WRAPPER(name, long a)                                                                                    \
+    WRAPPER(long, name, (long a))                                                                            \
     {                                                                                                        \
-        struct next *next = NEXT_RECORD(#name);                                                              \
+        struct next *next = WRAPPED(name);                                                                   \
         if (!this_thread)                                                                                    \
-            return ((long (*)(long))next_function(next))(a);                                                 \
+            return ((long (*)(long))next_required(next))(a);                                                 \
         if ((may_try) && NEXT(attempt)((void *)a) == 0)                                                      \
             return 0;                                                                                        \
         return wrap_timed(a, 0, 0, 0, 0, 0, next);                                                           \
@@ -44,27 +49,16 @@ static_assert(thrd_success == 0);
 LOCKING_CALLS(WRAP_LOCK)
 
 #ifdef __x86_64__
-/* There are two kinds of condition variable, told apart by the symbols' versions, and before glibc 2.36 dlsym
- * finds the older. Each version has its own wrapper; see versions.map. */
-static struct next *in_version(struct next *next, const char *version)
-{
-    if (!LOAD(&next->function))
-        STORE(&next->function, next->original = dlvsym(RTLD_NEXT, next->name, version));
-    return next;
-}
-
-#define WRAP_VERSION(name, age, at, version)                                                                 \
-    static struct next next_##age##name = {#name, nullptr, nullptr};                                         \
-    __attribute__((constructor(101))) static void find_##age##name(void)                                     \
+/* There are two kinds of condition variable, told apart by the symbols' versions, and each has its own
+ * wrapper. As in libc, a reference with no version gets the older; see versions.map. */
+#define WRAP_VERSION(name, age, at, its_version)                                                             \
+    __asm__(".symver rankprof_" #age #name ", " #name at its_version);                                       \
+    WRAPPER(long, rankprof_##age##name, (WORDS))                                                             \
     {                                                                                                        \
-        in_version(&next_##age##name, version);                                                              \
-    }                                                                                                        \
-    __asm__(".symver rankprof_" #age #name ", " #name at version);                                           \
-    WRAPPER(rankprof_##age##name, WORDS)                                                                     \
-    {                                                                                                        \
-        return wrap_timed(a, b, c, d, e, f, in_version(&next_##age##name, version));                         \
+        return wrap_timed(a, b, c, d, e, f, NEXT_RECORD_WITH(#name, .version = (its_version)));              \
     }
 #define WRAP_CONDITION(name)                                                                                 \
+    __asm__(".symver rankprof_old_" #name ", " #name "@RANKPROF");                                           \
     WRAP_VERSION(name, old_, "@", "GLIBC_2.2.5")                                                             \
     WRAP_VERSION(name, new_, "@@", "GLIBC_2.3.2")
 #else

@@ -31,9 +31,9 @@ static bool is_failure(long status)
     X(pclose, result != -1 ? UNKNOWN_CHILD : 0, result)
 
 #define WRAP_REAPING(name, collected, has_failed)                                                            \
-    WRAPPER(name, WORDS)                                                                                     \
+    WRAPPER(long, name, (WORDS))                                                                             \
     {                                                                                                        \
-        long word = wait_for_child(a, b, c, d, e, f, NEXT_RECORD(#name));                                    \
+        long word = wait_for_child(a, b, c, d, e, f, WRAPPED(name));                                         \
         int result = (int)word, child = collected;                                                           \
         if (child > 0)                                                                                       \
             lives_note_reaping(child, has_failed);                                                           \
@@ -50,9 +50,9 @@ static long replace_program(WORDS, struct next *next)
 }
 
 #define WRAP_EXEC(name)                                                                                      \
-    WRAPPER(name, WORDS)                                                                                     \
+    WRAPPER(long, name, (WORDS))                                                                             \
     {                                                                                                        \
-        return replace_program(a, b, c, d, e, f, NEXT_RECORD(#name));                                        \
+        return replace_program(a, b, c, d, e, f, WRAPPED(name));                                             \
     }
 WRAP_EXEC(execv)
 WRAP_EXEC(execve)
@@ -77,11 +77,11 @@ static long replace_by_list(long path, char *first, va_list rest, bool has_envir
 }
 
 #define WRAP_EXEC_LIST(name, with_array, has_environment)                                                    \
-    WRAPPER(name, long path, char *first, ...)                                                               \
+    WRAPPER(long, name, (long path, char *first, ...))                                                       \
     {                                                                                                        \
         va_list rest;                                                                                        \
         va_start(rest, first);                                                                               \
-        long result = replace_by_list(path, first, rest, has_environment, NEXT_RECORD(#with_array));         \
+        long result = replace_by_list(path, first, rest, has_environment, WRAPPED(with_array));              \
         va_end(rest);                                                                                        \
         return result;                                                                                       \
     }

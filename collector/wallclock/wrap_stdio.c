@@ -13,7 +13,7 @@
     X(puts) X(fputs) X(fputs_unlocked) X(perror)                                                             \
     X(vprintf) X(vfprintf) X(vdprintf) X(__vprintf_chk) X(__vfprintf_chk) X(__vdprintf_chk)                  \
     X(vscanf) X(vfscanf) X(__isoc99_vscanf) X(__isoc99_vfscanf)                                              \
-    SINCE_2_38(X(__isoc23_vscanf) X(__isoc23_vfscanf))
+    X(__isoc23_vscanf) X(__isoc23_vfscanf)
 // clang-format on
 STREAM_CALLS(WRAP)
 
@@ -69,13 +69,13 @@ BUFFERED_CALLS(WRAP_UNLESS)
     X(fscanf, vfscanf, TWO)                                                                                  \
     X(__isoc99_scanf, __isoc99_vscanf, ONE)                                                                  \
     X(__isoc99_fscanf, __isoc99_vfscanf, TWO)                                                                \
-    SINCE_2_38(X(__isoc23_scanf, __isoc23_vscanf, ONE) X(__isoc23_fscanf, __isoc23_vfscanf, TWO))
+    X(__isoc23_scanf, __isoc23_vscanf, ONE) X(__isoc23_fscanf, __isoc23_vfscanf, TWO)
 
 #define WRAP_FORMATTING(name, with_list, shape) WRAP_VARIADIC(name, with_list, shape)
 #define WRAP_VARIADIC(name, with_list, parameters, format, ...)                                              \
-    WRAPPER(name, ALL_OF parameters)                                                                         \
+    WRAPPER(long, name, parameters)                                                                          \
     {                                                                                                        \
-        long (*function)(long, ...) = NEXT_NAMED(#with_list);                                                \
+        long (*function)(long, ...) = next_required(WRAPPED(with_list));                                     \
         va_list rest;                                                                                        \
         va_start(rest, format);                                                                              \
         long result = TIMED(ORIGINAL(name), function(__VA_ARGS__, rest));                                    \

@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # The io analysis, on programs that say what they did; see io/scenes.h.
+# shellcheck disable=SC2016 # the profiled shells expand
 load analyses
+
+PROBES=(wallclock mpi io memory openmp)
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
@@ -22,11 +25,11 @@ setup_file() {
     export PATH=$BATS_FILE_TMPDIR:$PATH
 }
 
-# says COMMAND...: runs it in an empty folder, work/, and keeps what it says in `said`.
+# says COMMAND...: runs it in an empty folder, work/, and keeps what it says in `said`. PROFILE replaces io.
 says() {
     rm -rf work results
     mkdir work
-    (cd work && rankprof run --profile=io,quiet -o ../results "$@") </dev/null 2>&1 | grep -v ' Killed ' >said || :
+    (cd work && rankprof run --profile="${PROFILE-io},quiet" -o ../results "$@") </dev/null 2>&1 | grep -v ' Killed ' >said || :
     cat said
 }
 
@@ -136,10 +139,47 @@ io_findings_are() {
     exact stdio streams_of_no_file
 }
 
+# own_library FLAG...: makes libown.so.
+own_library() {
+    gcc -std=gnu2x -w -shared -fPIC -DLIBRARY -o libown.so "$ROOT/tests/analyses/io/namesakes.c" "$@"
+}
+
 @test "a library's own functions and variables by the names of wrapped ones are left alone" {
-    gcc -shared -fPIC -DLIBRARY -o libown.so "$ROOT/tests/analyses/io/namesakes.c"
-    gcc -o own "$ROOT/tests/analyses/io/namesakes.c" ./libown.so
-    profiled io ./own
+    echo 'OWN { global: *; };' >own.map
+    # With no versions at all, with those of the C library's functions, and with its own.
+    for flag in -nostdlib -Wl,--no-as-needed -Wl,--version-script=own.map; do
+        own_library $flag
+        gcc -o own "$ROOT/tests/analyses/io/namesakes.c" ./libown.so
+        ./own
+        for profile in hotspots "${PROBES[@]}" "$(IFS=, && echo "${PROBES[*]}")"; do
+            profiled "$profile" ./own
+        done
+    done
+}
+
+@test "calls of the C library get past a library that has its own version of the name" {
+    echo 'OWN { global: *; };' >own.map
+    own_library -Wl,--version-script=own.map
+    LD_PRELOAD=$PWD/libown.so PROFILE=io,wallclock exact posix names
+}
+
+@test "a tool that is preloaded after us still gets the calls" {
+    gcc -std=gnu2x -D_GNU_SOURCE -shared -fPIC -o libtool.so "$ROOT/tests/analyses/io/tool.c"
+    touch flag
+    for profile in io wallclock io,wallclock; do
+        profiled $profile sh -c 'LD_PRELOAD=$LD_PRELOAD:./libtool.so exec unlink flag' >said
+        [[ $(<said) == "the tool kept flag" && -e flag ]]
+    done
+}
+
+@test "beside wallclock the counts are exact, and a wait in a call with an everyday name is in both" {
+    for scene in names data_calls asynchronous; do
+        PROFILE=io,wallclock exact posix $scene
+    done
+    PROFILE=io,wallclock exact stdio-hardened every_form
+    profiled io,wallclock sh -c 'exec 5>locked; flock 5; flock locked true & sleep 0.4; flock --unlock 5; wait'
+    view_shows io 'row(path="*/locked").time > 0.1'
+    view_shows waits 'total("time", function="*flock") > 0.1'
 }
 
 @test "Fortran" {
