@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
-# What the library shows to a process, and what its signal handler can reach.
+# What the library and its probes show to a process, and what its signal handler can reach.
 load collector
+
+LIBRARIES=("$COLLECTOR" "${COLLECTOR%.so}"-*.so)
 
 names() { awk '{ sub(/@.*/, "", $NF); print $NF }' | LC_ALL=C sort -u | xargs; }
 
@@ -9,19 +11,37 @@ names() { awk '{ sub(/@.*/, "", $NF); print $NF }' | LC_ALL=C sort -u | xargs; }
         clock_nanosleep confstr dlclose epoll_pwait epoll_wait mpi_pcontrol mpi_pcontrol_ mpi_pcontrol__ mpi_pcontrol_f08_
         nanosleep pause poll ppoll prctl pselect pthread_create pthread_sigmask select sem_timedwait
         sigaction sigaltstack signal sigprocmask sigset sigsuspend sleep sysv_signal thrd_create usleep)
-    diff <(nm -D --defined-only "$COLLECTOR" | grep -v ' rankprof_' | names) - <<<"${expected[*]}"
+    diff <(nm -D --defined-only "$COLLECTOR" | grep -Ev ' (A |rankprof_)' | names) - <<<"${expected[*]}"
 }
 
-@test "it needs libc alone" {
-    readelf -d "$COLLECTOR" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' >needed
-    grep -x libc.so.6 needed
-    run -1 grep -Ev '^(libc|libdl|libpthread|ld-linux-.*)\.so\.[0-9]$' needed
+@test "it needs libc alone, and each probe only libc and it" {
+    for library in "${LIBRARIES[@]}"; do
+        readelf -d "$library" | sed -n "s/.*NEEDED.*\[\(.*\)\]/${library##*/} \1/p"
+    done >needed
+    grep -x 'librankprof.so libc.so.6' needed
+    grep -x 'librankprof-io.so librankprof.so' needed
+    run -1 grep -Ev ' ((libc|libdl|libpthread|ld-linux-.*)\.so\.[0-9]|librankprof\.so)$' needed
 }
 
-@test "it imports only names that a program may not use for something else" {
-    nm -D --undefined-only "$COLLECTOR" | names | tr ' ' '\n' >imported
-    grep -x dlsym imported
-    run -1 grep -Ev '^(_.*|(str|stp|mem|pthread_|dl|program_invocation_|rankprof_).*|getenv|snprintf|malloc|free)$' imported
+@test "it and the probes import only names that a program may not use for something else" {
+    for library in "${LIBRARIES[@]}"; do
+        nm -D --undefined-only "$library" | names | tr ' ' '\n' | sed "s/^/${library##*/} /"
+    done >imported
+    grep -x 'librankprof.so dlsym' imported
+    grep -x 'librankprof-io.so dlsym' imported
+    run -1 grep -Ev ' (_.*|(str|stp|mem|pthread_|dl|program_invocation_|rankprof_).*|getenv|snprintf|malloc|free)$' imported
+}
+
+@test "a wrapper that has a version of the C library's has every version that the C library has of its name" {
+    symbols() { nm -D --defined-only "$@" | awk '$NF ~ /@GLIBC_/ { sub(/@+/, " ", $NF); print $NF }' | LC_ALL=C sort -u; }
+    symbols "$(gcc -print-file-name=libc.so.6)" >theirs
+    for library in "${LIBRARIES[@]}"; do
+        symbols "$library" >ours
+        awk 'FILENAME == "ours" { has[$0]; wraps[$1]; next } $1 in wraps && !($0 in has)' ours theirs
+        cat ours >>all
+    done >missed
+    grep '^pause ' all
+    diff missed /dev/null
 }
 
 @test "the signal handler reaches no allocator, lock or stdio: nothing outside its own files but libunwind" {
