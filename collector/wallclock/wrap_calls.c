@@ -108,9 +108,9 @@ static bool can_block(long number, long second_argument)
 WRAPPER(long, syscall, (long number, WORDS))
 {
     struct next *next = WRAPPED(syscall);
-    long (*function)(long, ...) = next_required(next);
-    if (!can_block(number, b))
-        return function(number, a, b, c, d, e, f);
+    typeof(wrap_syscall) *function = next_required(next);
+    if (!can_block(number, b)) __attribute__
+        ((musttail)) return function(number, a, b, c, d, e, f);
     return TIMED(next->original, function(number, a, b, c, d, e, f));
 }
 
