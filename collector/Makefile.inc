@@ -45,15 +45,12 @@ collector_librankprof_so_SOURCES = \
 	collector/wrap_threads.c collector/wrap_threads.h \
 	collector/wrapper.h
 collector_librankprof_so_CFLAGS = $(VERSIONED_CFLAGS)
-collector_librankprof_so_LDFLAGS = $(PRELOAD_LINK:exports.map=versions.map) -Wl,-soname,librankprof.so
+collector_librankprof_so_LDFLAGS = $(VERSIONED_LINK) -Wl,-soname,librankprof.so
 EXTRA_collector_librankprof_so_DEPENDENCIES = collector/versions.map
 collector_librankprof_so_LDADD = collector/libhandler.a common/libcommon.a -ldl
 
 PRELOAD_FLAGS = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs,-z,nodelete,-z,noexecstack
 PRELOAD_LINK = $(PRELOAD_FLAGS) -Wl,--version-script=$(srcdir)/collector/exports.map
-EXTRA_DIST += collector/exports.map
-PRELOAD_LINK = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs,-z,nodelete,-z,noexecstack \
-	-Wl,--version-script=$(srcdir)/collector/exports.map
 EXTRA_DIST += collector/exports.map collector/versions.map
 
 # Every probe has these, and is linked with PROBE_LINK and PROBE_LIBS.
@@ -63,7 +60,8 @@ PROBE_LIBS = collector/librankprof.so -ldl
 
 # For a library whose wrappers are made with wrapper.h.
 VERSIONED_CFLAGS = $(COLLECTOR_CFLAGS) -DHAS_VERSIONS
-VERSIONED_PROBE_LINK = $(PROBE_LINK:exports.map=versions.map)
+VERSIONED_LINK = $(PRELOAD_FLAGS) -Wl,--version-script=$(srcdir)/collector/versions.map
+VERSIONED_PROBE_LINK = $(VERSIONED_LINK) -Wl,-rpath,'$$ORIGIN'
 
 include collector/wallclock/Makefile.inc
 include collector/counters/Makefile.inc
