@@ -177,9 +177,12 @@ own_library() {
         PROFILE=io,wallclock exact posix $scene
     done
     PROFILE=io,wallclock exact stdio-hardened every_form
-    profiled io,wallclock sh -c 'exec 5>locked; flock 5; flock locked true & sleep 0.4; flock --unlock 5; wait'
-    view_shows io 'row(path="*/locked").time > 0.1'
-    view_shows waits 'total("time", function="*flock") > 0.1'
+    gcc -std=gnu2x -D_GNU_SOURCE -g -pthread -o locked "$ROOT/tests/analyses/io/locked.c"
+    local waited
+    waited=$(profiled io,wallclock ./locked)
+    view_shows io-sites "0.9 * $waited < row(call='*flock', function='wait_for_lock').time < 1.01 * $waited"
+    view_shows 'functions --metric wall_time' "row(function='wait_for_lock').inclusive > 0.9 * $waited"
+    view_shows waits 'row(function="*flock", called_by="wait_for_lock").time > 0.1'
 }
 
 @test "Fortran" {

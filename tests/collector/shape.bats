@@ -29,7 +29,9 @@ names() { awk '{ sub(/@.*/, "", $NF); print $NF }' | LC_ALL=C sort -u | xargs; }
     done >imported
     grep -x 'librankprof.so dlsym' imported
     grep -x 'librankprof-io.so dlsym' imported
-    run -1 grep -Ev ' (_.*|(str|stp|mem|pthread_|dl|program_invocation_|rankprof_).*|getenv|snprintf|malloc|free)$' imported
+    # io reads stdin and stdout only in calls in which libc is about to read the same variable.
+    run -1 grep -Ev -e ' (_.*|(str|stp|mem|pthread_|dl|program_invocation_|rankprof_).*|getenv|snprintf|malloc|free)$' \
+        -e '^librankprof-io.so std(in|out)$' imported
 }
 
 @test "a wrapper that has a version of the C library's has every version that the C library has of its name" {
