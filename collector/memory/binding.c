@@ -63,9 +63,12 @@ static void *look_in_every_library(enum heap_function function)
 
 static void *find(enum heap_function function, bool is_needed)
 {
-    /* A lookup frees the loader's last message, and so must not happen inside the free that does that. */
+    /* A lookup frees the loader's last message, and so must not happen inside the free that does that,
+     * nor inside the realloc with which dlerror words it. */
     if (function != FUNCTION_free)
         binding_next(FUNCTION_free);
+    if (function != FUNCTION_free && function != FUNCTION_realloc)
+        binding_next(FUNCTION_realloc);
     if (sought & 1U << function)
         return nullptr;
     int saved_errno = errno;
