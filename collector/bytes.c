@@ -1,11 +1,13 @@
 /* Runs in the signal handler. The compiler calls these where it likes, and a sanitizer's or a tracer's
  * versions are not reentrant, so the collector has hidden ones of its own. */
 #include <stddef.h>
+#include <stdint.h>
 
 /* Keeps the compiler from turning a loop back into a call of the function that it is in. */
 #define OPAQUE(variable) __asm__("" : "+r"(variable))
 
 void *memcpy(void *restrict destination, const void *restrict source, size_t size);
+void *memmove(void *destination, const void *source, size_t size);
 void *memset(void *destination, int byte, size_t size);
 int memcmp(const void *left, const void *right, size_t size);
 size_t strlen(const char *text);
@@ -15,6 +17,17 @@ void *memcpy(void *restrict destination, const void *restrict source, size_t siz
     for (size_t i = 0; i < size; i++) {
         OPAQUE(i);
         ((char *)destination)[i] = ((const char *)source)[i];
+    }
+    return destination;
+}
+
+void *memmove(void *destination, const void *source, size_t size)
+{
+    bool goes_down = (uintptr_t)destination < (uintptr_t)source;
+    for (size_t i = 0; i < size; i++) {
+        OPAQUE(i);
+        size_t at = goes_down ? i : size - 1 - i;
+        ((char *)destination)[at] = ((const char *)source)[at];
     }
     return destination;
 }
