@@ -8,6 +8,12 @@
 #define EVENTS_MAX 8
 #define EVENT_NAME_SIZE 120 /* as a metric's name in a raw file */
 
+/* A note on events that a node goes without is one of the first two, a reason, ": " and their names; then
+ * perhaps the third, and the metrics that need them. */
+#define NOTE_UNSAMPLED "not sampled, since "
+#define NOTE_UNCOUNTED "not counted, since "
+#define NOTE_CONSEQUENCE ". So there is no "
+
 struct event_request {
     char name[EVENT_NAME_SIZE]; /* as typed, without brackets */
     uint64_t period;            /* events between samples; or with by_frequency, samples in a second */

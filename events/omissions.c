@@ -59,15 +59,14 @@ void omissions_add(struct omissions *omissions, const struct omission *omission,
         add_name(reason->metrics, metric);
 }
 
-void omissions_print(const struct omissions *omissions, const char *verb, FILE *out)
+void omissions_print(const struct omissions *omissions, const char *opening, FILE *out)
 {
     for (const struct reason *reason = omissions->reasons; reason < omissions->reasons + omissions->count;
          reason++) {
         /* The reason comes first, since a summary cuts a long note short. */
-        fprintf(out, "Nnot %s, since ", verb);
+        fprintf(out, "N%s", opening);
         for (const char *at = reason->why.text; *at; at++)
             fputc(strchr(";\n", *at) ? ',' : *at, out);
-        fprintf(out, ": %s%s%s;", reason->events, *reason->metrics ? ". So there is no " : "",
-                reason->metrics);
+        fprintf(out, ": %s%s%s;", reason->events, *reason->metrics ? NOTE_CONSEQUENCE : "", reason->metrics);
     }
 }

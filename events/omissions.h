@@ -26,5 +26,5 @@ struct omissions {
 /* `metric` is what the reports lack for it, or nullptr. */
 void omissions_add(struct omissions *omissions, const struct omission *omission, const char *metric);
 
-/* As a plan's notes. `verb` is "counted" or "sampled". */
-void omissions_print(const struct omissions *omissions, const char *verb, FILE *out);
+/* As a plan's notes. `opening` is NOTE_UNCOUNTED or NOTE_UNSAMPLED. */
+void omissions_print(const struct omissions *omissions, const char *opening, FILE *out);

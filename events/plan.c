@@ -101,7 +101,7 @@ void plan_sampling(const struct event_list *list, uint32_t max_rate, FILE *out)
     fprintf(out, "P%" PRIu64 "|%" PRIu32 ";", event_processor(), max_rate);
     for (unsigned i = 0; i < list->count; i++)
         add_event(&planner, &list->events[i]);
-    omissions_print(&planner.omissions, "sampled", out);
+    omissions_print(&planner.omissions, NOTE_UNSAMPLED, out);
 }
 
 static const struct metric *metric_named(const struct planner *planner, const char *name)
@@ -173,5 +173,5 @@ void plan_counting(char *counted, FILE *out)
             add_metric(&planner, item);
         else
             add_operand(&planner, item);
-    omissions_print(&planner.omissions, "counted", out);
+    omissions_print(&planner.omissions, NOTE_UNCOUNTED, out);
 }

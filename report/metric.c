@@ -7,7 +7,9 @@
 
 #include "common/regions.h"
 #include "common/spec.h"
+#include "common/spec_events.h"
 #include "report/choice.h"
+#include "report/order.h"
 
 #define BYTES "bytes "
 
@@ -170,15 +172,64 @@ static int check_step(const struct scope *scope, uint32_t metric)
     return here < 0 ? -1 : 0;
 }
 
-int metric_choose(const struct scope *scope, const char *typed)
+/* The metric that a profile's item makes: "[cycles:u]@f200" gives cycles:u, and WALLCLOCK@5000 wall_time. */
+static const char *metric_of_item(struct pool *pool, const char *typed)
+{
+    struct event_request request;
+    struct error ignored;
+    if (event_request_parse(&request, strchr(typed, '@') ? typed : pool_printf(pool, "%s@1", typed),
+                            &ignored) < 0)
+        return typed;
+    unsigned timer = spec_timer_named(request.name);
+    return !timer                        ? pool_printf(pool, "%s", request.name)
+           : timer == ANALYSIS_WALLCLOCK ? "wall_time"
+                                         : "cpu_time";
+}
+
+/* Keeps the error as it is, unless a note tells why that event was left out. */
+static void explain_unsampled(const struct scope *scope, const char *event)
 {
     const struct profile *profile = scope->profile;
+    for (size_t i = 0; i < profile->note_count; i++) {
+        const char *note = profile->notes[i].text, *names = nullptr;
+        for (const char *colon = note; (colon = strstr(colon, ": ")); colon++)
+            names = colon;
+        if (names && strncmp(note, NOTE_UNSAMPLED, strlen(NOTE_UNSAMPLED)) == 0 &&
+            strcasestr(pool_printf(scope->pool, "%s,", names), pool_printf(scope->pool, " %s,", event)))
+            error_set(scope->error, "%s was %.*s", event, (int)(names - note), note);
+    }
+}
+
+/* A mistake is answered with only as many names as fit, so the likeliest come first. */
+static int choose_among_all(const struct scope *scope, const char *typed)
+{
+    const struct profile *profile = scope->profile;
+    double *weights = POOL_NEW(scope->pool, double, profile->metric_count);
+    for (size_t i = 0; i < profile->metric_count; i++) {
+        struct metric_traits traits = metric_traits_of(scope->pool, profile->metrics[i].name);
+        weights[i] = i == METRIC_CPU_TIME || strcmp(traits.name, "wall_time") == 0 ? 3
+                     : traits.analysis == ANALYSIS_EVENTS ? 2
+                                                          : !(traits.flags & METRIC_MINOR);
+    }
+    const uint32_t *order = order_by_weight(scope->pool, weights, profile->metric_count);
     const char **names = POOL_NEW(scope->pool, const char *, profile->metric_count);
     for (size_t i = 0; i < profile->metric_count; i++)
-        names[i] = profile->metrics[i].name;
+        names[i] = profile->metrics[order[i]].name;
     int chosen = choose("metric", typed, names, profile->metric_count, scope->error);
-    const struct metric_traits *traits = find_known(typed);
+    return chosen < 0 ? -1 : (int)order[chosen];
+}
+
+int metric_choose(const struct scope *scope, const char *typed)
+{
+    const char *meant = metric_of_item(scope->pool, typed);
+    int chosen = choose_among_all(scope, typed);
     if (chosen < 0)
-        return traits && traits->analysis ? refuse_absent(scope, traits) : -1;
-    return check_step(scope, (uint32_t)chosen) < 0 ? -1 : chosen;
+        chosen = choose_among_all(scope, meant);
+    if (chosen >= 0)
+        return check_step(scope, (uint32_t)chosen) < 0 ? -1 : chosen;
+    const struct metric_traits *traits = find_known(meant);
+    if (traits && traits->analysis)
+        return refuse_absent(scope, traits);
+    explain_unsampled(scope, meant);
+    return -1;
 }

@@ -1,0 +1,38 @@
+#!/usr/bin/env bats
+# The analyses as their user meets them: the names that can be typed, and reports that say each thing once.
+load events/events
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    profiled 'WALLCLOCK@5000;PAPI_NONESUCH@4000001;[page-faults:u]@10,mpi,io,memory,counters' sleep 0.01
+    mv results everything
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    cp -r "$BATS_FILE_TMPDIR/everything" results
+}
+
+functions_by() {
+    rankprof report results --view functions --format csv --metric "$1"
+}
+
+@test "--metric takes a timer or an event as the profile spelt it" {
+    cmp <(functions_by WALLCLOCK@5000) <(functions_by wall_time)
+    cmp <(functions_by realtime) <(functions_by wall_time)
+    cmp <(functions_by CPUTIME@f200) <(functions_by cpu_time)
+    need_event page-faults
+    functions_by page-faults:u >expected
+    for typed in '[page-faults:u]@10' '[PAGE-FAULTS:u]' page-faults:u@10; do
+        functions_by "$typed" | cmp - expected
+    done
+}
+
+@test "--metric says why an event is missing, and lists wall_time and the events among many metrics" {
+    run -1 functions_by papi_nonesuch@4000001
+    [[ $output == *"papi_nonesuch was not sampled, since "* ]]
+    run -1 functions_by PAPI_NONE
+    [[ $output == *"unknown metric"*"cpu_time, wall_time"* ]]
+    need_event page-faults
+    [[ $output == *page-faults:u* ]]
+}
