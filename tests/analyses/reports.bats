@@ -36,3 +36,15 @@ functions_by() {
     need_event page-faults
     [[ $output == *page-faults:u* ]]
 }
+
+@test "--help names every view and every analysis" {
+    run -2 rankprof report results --view x
+    local views=${lines[0]#*there are: } name
+    [[ $views == *mpi-peers* ]]
+    for name in ${views//,/}; do
+        rankprof report --help | sed -n '/^Views/,/^What/p' | grep -qw -- "$name"
+    done
+    for name in wallclock mpi io memory openmp counters EVENT@PERIOD; do
+        rankprof run --help | grep -qw "$name"
+    done
+}
