@@ -6,6 +6,7 @@
 #include "common/nearest.h"
 #include "events/catalogue.h"
 #include "events/papi.h"
+#include "events/start.h"
 
 struct guess {
     struct nearest nearest;
@@ -22,14 +23,27 @@ static void consider(void *context, const char *name, const char *)
     }
 }
 
-static void add_guess(const char *typed, struct error *why)
+/* Returns whether it seems to be misspelt. */
+static bool add_guess(const char *typed, struct error *why)
 {
     struct guess guess = {.nearest.typed = typed};
     struct error cause = *why, ignored;
     catalogue_list(consider, &guess);
     papi_list_presets(consider, &guess, &ignored);
-    if (guess.nearest.name && strcasecmp(guess.name, typed) != 0)
-        error_set(why, "%.500s (the nearest is %s)", cause.text, guess.name);
+    if (!guess.nearest.name || strcasecmp(guess.name, typed) == 0)
+        return false;
+    error_set(why, "%.500s (the nearest is %s)", cause.text, guess.name);
+    return true;
+}
+
+/* A formula names other processors' events too. Where no hardware event starts, that is the reason to give.
+ */
+static void blame_hardware(struct error *why)
+{
+    struct event cycles;
+    struct error cause;
+    if (event_find("cycles", &cycles, &cause) == 0 && event_try(&cycles, EVENT_COUNTED, &cause) < 0)
+        *why = cause;
 }
 
 static void add_name(char names[NAMES_SIZE], const char *name)
@@ -45,8 +59,8 @@ static void add_name(char names[NAMES_SIZE], const char *name)
 void omissions_add(struct omissions *omissions, const struct omission *omission, const char *metric)
 {
     struct error why = omission->why;
-    if (!omission->is_known)
-        add_guess(omission->event, &why);
+    if (!omission->is_known && !add_guess(omission->event, &why) && metric && !strstr(omission->event, "::"))
+        blame_hardware(&why);
     struct reason *reason = omissions->reasons;
     while (reason < omissions->reasons + omissions->count && strcmp(reason->why.text, why.text) != 0)
         reason++;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/event_list.h"
 #include "common/rankset.h"
 #include "common/raw.h"
 #include "report/keys.h"
@@ -62,14 +63,22 @@ static void add_missing_nodes(struct pool *pool, const struct profile *profile, 
                 say_list(pool, &missing), missing.count == 1 ? "is" : "are");
 }
 
+enum notes { NOTES_GENERAL, NOTES_UNCOUNTED, NOTES_UNCOUNTED_BRIEFLY };
+
 /* A thousand nodes with one complaint make one line. */
-static void add_notes(struct pool *pool, const struct profile *profile, struct quality *quality)
+static void add_notes(struct pool *pool, const struct profile *profile, enum notes which,
+                      struct quality *quality)
 {
     struct keys texts = {.pool = pool};
     struct name_list *nodes = POOL_NEW(pool, struct name_list, profile->note_count);
     for (const struct profile_note *note = profile->notes; note < profile->notes + profile->note_count;
          note++) {
-        uint32_t number = keys_number(&texts, (struct key){.text = note->text});
+        const char *text = note->text, *rest = strstr(text, NOTE_CONSEQUENCE);
+        if ((strncmp(text, NOTE_UNCOUNTED, strlen(NOTE_UNCOUNTED)) != 0) != (which == NOTES_GENERAL))
+            continue;
+        if (rest && which == NOTES_UNCOUNTED_BRIEFLY)
+            text = pool_printf(pool, "%.*s", (int)(rest - text), text);
+        uint32_t number = keys_number(&texts, (struct key){.text = text});
         if (*note->node)
             list_name(pool, &nodes[number], note->node);
     }
@@ -189,8 +198,13 @@ struct quality quality_of_empty(struct pool *pool, const struct profile *profile
 {
     struct quality quality = {.sampled = NAN, .unwound = NAN, .named = NAN, .rate = NAN, .asked_rate = NAN};
     add_missing_nodes(pool, profile, &quality);
-    add_notes(pool, profile, &quality);
+    add_notes(pool, profile, NOTES_GENERAL, &quality);
     return quality;
+}
+
+void quality_add_uncounted(const struct scope *scope, bool briefly, struct quality *quality)
+{
+    add_notes(scope->pool, scope->profile, briefly ? NOTES_UNCOUNTED_BRIEFLY : NOTES_UNCOUNTED, quality);
 }
 
 struct quality quality_of(struct scope *scope)

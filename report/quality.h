@@ -21,6 +21,10 @@ struct quality quality_of(struct scope *scope);
 /* The gaps of a profile in which nothing was measured. */
 struct quality quality_of_empty(struct pool *pool, const struct profile *profile);
 
+/* The events that `counters` went without are no gap in any other view, so quality_of leaves them out.
+ * `briefly` is without the metrics that need them. */
+void quality_add_uncounted(const struct scope *scope, bool briefly, struct quality *quality);
+
 const char *quality_line(struct pool *pool, const struct quality *quality);
 
 /* "rank 3" or "ranks 0-3,7", shortened if need be. The ranks ascend. */

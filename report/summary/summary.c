@@ -114,6 +114,7 @@ struct summary *summary_of(struct scope *scope)
         return nullptr;
     summary->job = job_usage_of(scope->profile);
     summary->quality = quality_of(scope);
+    quality_add_uncounted(scope, true, &summary->quality);
 
 #define UNKNOWN(name, unit) summary->figures.name = NAN;
     FIGURES(UNKNOWN)

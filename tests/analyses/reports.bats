@@ -48,3 +48,14 @@ functions_by() {
         rankprof run --help | grep -qw "$name"
     done
 }
+
+@test "what counters lacks is one note, in the summary and its own view alone" {
+    ! rankprof events cycles || skip "this node has hardware counters"
+    [[ $(notes | grep -c '^not counted') == 1 ]]
+    rankprof report results | xargs -d '\n' | tr -s ' ' | grep 'not counted, since .* instructions' | grep -v 'So there is no'
+    rankprof report results --view counters | xargs -d '\n' | grep 'not counted, since .*So there is no ipc'
+    run -0 rankprof report results --view io
+    [[ $output == *Quality* && $output != *"not counted"* ]]
+    run -0 rankprof diff results results
+    [[ $output != *"not counted"* ]]
+}

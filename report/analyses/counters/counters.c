@@ -118,7 +118,7 @@ static int line(const struct summary *summary, const char **text)
     }
     *text = *said                  ? pool_printf(pool, "%s%s", said, multiplexed ? MULTIPLEXED : "")
             : counts->member_count ? "no event was counted in all ranks and threads; see --view counters"
-                                   : "nothing could be counted";
+                                   : "nothing could be counted; see --view counters";
     return 0;
 }
 

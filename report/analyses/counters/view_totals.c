@@ -114,6 +114,10 @@ static struct table *build(struct scope *scope)
                    "time. Fewer sets give exact counts.");
     if (partial)
         table_note(table, "An event that some ranks or threads did not count has no total.");
+    struct quality uncounted = {};
+    quality_add_uncounted(scope, false, &uncounted);
+    for (size_t i = 0; i < uncounted.gap_count; i++)
+        table_note(table, "Note: %s.", uncounted.gaps[i]);
     counters_finish(table, scope, counts, "Counters");
     return table;
 }
