@@ -27,6 +27,7 @@ report_libreport_a_SOURCES = \
 	report/findings/memory.c \
 	report/findings/mpi.c \
 	report/findings/no_debug_info.c \
+	report/findings/one_cause.c \
 	report/findings/openmp.c \
 	report/findings/serial.c \
 	report/findings/shared_core.c \

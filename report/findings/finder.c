@@ -88,6 +88,7 @@ int findings_collect(struct summary *summary)
     for (size_t i = 0; i < ARRAY_SIZE(finders); i++)
         if (try_finder(summary, finders[i].name, finders[i].find, finders[i].needs) < 0)
             return -1;
+    join_waiting_and_cause(summary);
     const struct report_settings *settings = &summary->scope->query.settings;
     for (size_t i = 0; i < settings->rule_count; i++)
         apply_rule(summary, &settings->rules[i]);

@@ -25,6 +25,9 @@ finder find_imbalance, find_slow_node, find_stalled_rank, find_shared_core, find
 /* Runs every finder and then the site's rules, and ranks the findings. */
 int findings_collect(struct summary *summary);
 
+/* Once all finders have run, since they take each other's stakes into account. */
+void join_waiting_and_cause(struct summary *summary);
+
 /* ---- For the finders ---- */
 
 /* 0 if there is no such finding so far. */

@@ -59,3 +59,18 @@ functions_by() {
     run -0 rankprof diff results results
     [[ $output != *"not counted"* ]]
 }
+
+# told_once CAUSE WORDS: on a crowded machine the two stakes can be far apart, and then both findings stand.
+told_once() {
+    local wait='row(finding="collective_wait")' cause="those(finding='$1')"
+    view_shows findings "'MPI_Barrier in main' in $wait.evidence" \
+        "not 0.4 <= ${cause}[0].stake / $wait.stake <= 2.5 if $cause else '$2' in $wait.evidence"
+}
+
+@test "waiting for a rank, and what keeps that rank, are one finding" {
+    mpicc.openmpi -g -o late "$ROOT/tests/analyses/reports/late.c"
+    profiled mpi,rate=1000 mpirun.openmpi -n 2 --mca mpi_yield_when_idle 1 ./late work
+    told_once imbalance 'excess is in work (late.c:'
+    profiled mpi,wallclock,rate=1000 mpirun.openmpi -n 2 --mca mpi_yield_when_idle 1 ./late sleep
+    told_once stalled_rank 'nanosleep in main (late.c:'
+}
