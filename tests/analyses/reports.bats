@@ -74,3 +74,9 @@ told_once() {
     profiled mpi,wallclock,rate=1000 mpirun.openmpi -n 2 --mca mpi_yield_when_idle 1 ./late sleep
     told_once stalled_rank 'nanosleep in main (late.c:'
 }
+
+@test "the summary names no place for a moment's waiting for locks" {
+    gcc -std=gnu23 -pthread -o brief_wait "$ROOT/tests/analyses/reports/brief_wait.c"
+    profiled openmp ./brief_wait
+    rankprof report results | grep '^OpenMP .*little waiting for locks'
+}

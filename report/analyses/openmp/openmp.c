@@ -3,15 +3,23 @@
 #include "report/analyses/openmp/lock_sites.h"
 #include "report/analyses/openmp/parallel_regions.h"
 
+/* Of the cores' time. Every MPI library's own threads meet at a lock now and then. */
+#define NOTABLE_SHARE 0.02
+
 static int line_on_locks(const struct summary *summary, const char **text)
 {
     const struct lock_sites *sites = lock_sites_of(summary->scope, summary->hotspots->work);
     if (!sites)
         return -1;
-    *text = sites->worst ? pool_printf(summary->pool, "no regions; %s waiting for locks, most at the %s",
-                                       say_seconds(sites->time).text,
-                                       say_lock_site(summary->pool, sites->worst, nullptr))
-                         : "no parallel regions, and no waiting for locks";
+    struct numeral time = say_seconds(sites->time);
+    if (!sites->worst)
+        *text = "no parallel regions, and no waiting for locks";
+    else if (sites->time < NOTABLE_SHARE * summary->usage->core_time)
+        *text =
+            pool_printf(summary->pool, "no parallel regions, and little waiting for locks (%s)", time.text);
+    else
+        *text = pool_printf(summary->pool, "no regions; %s waiting for locks, most at the %s", time.text,
+                            say_lock_site(summary->pool, sites->worst, nullptr));
     return 0;
 }
 
