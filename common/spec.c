@@ -237,6 +237,14 @@ static int apply_keyword(struct parser *parser, struct spec *spec, const struct 
     return keyword->apply(spec, value, parser->error);
 }
 
+/* As perf's page-faults, LLC-load-misses, cycles and instructions. */
+static bool looks_like_generic_event(const char *name)
+{
+    return strcasestr(name, "-faults") || strcasestr(name, "-misses") ||
+           strcasecmp(name, "task-clock") == 0 || strcasecmp(name, "cpu-clock") == 0 ||
+           strcasestr(name, "cycles") || strcasecmp(name, "instructions") == 0;
+}
+
 static int refuse_unknown(const struct parser *parser, const struct item *item, const struct keyword *list)
 {
     if (item->precedes_event)
@@ -256,12 +264,13 @@ static int refuse_unknown(const struct parser *parser, const struct item *item, 
         nearest_consider(&nearest, name);
 
     const struct keyword *meant = nearest.name ? find_keyword(nearest.name) : nullptr;
-    if (nearest.name)
+    bool is_generic_event = !list && looks_like_generic_event(item->text);
+    if (nearest.name && !is_generic_event)
         return error_set(parser->error, "unknown; did you mean '%s%s'%s?", nearest.name,
                          meant && meant->example ? "=" : "",
                          meant && !meant->apply ? ", which is not available in this release" : "");
-    if (item->text[0] == '[' ||
-        (!item->value && (event_name_is_evident(item->text) || spec_timer_named(item->text))))
+    if (item->text[0] == '[' || (!item->value && (event_name_is_evident(item->text) ||
+                                                  spec_timer_named(item->text) || is_generic_event)))
         return error_set(parser->error, "unknown; if it is an event, give it a period, as in %.60s@f200",
                          item->text);
     if (list && list->apply == add_nodes && !item->value)

@@ -80,3 +80,10 @@ told_once() {
     profiled openmp ./brief_wait
     rankprof report results | grep '^OpenMP .*little waiting for locks'
 }
+
+@test "an event of perf's with no period is told to take one" {
+    for name in page-faults LLC-load-misses task-clock cycles instructions; do
+        run -2 rankprof run --profile="$name" true
+        [[ $output == *"give it a period, as in $name@f200" ]]
+    done
+}
