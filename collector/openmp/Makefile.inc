@@ -21,6 +21,3 @@ collector_openmp_librankprof_openmp_so_LDFLAGS = $(PRELOAD_FLAGS) -Wl,-rpath,'$$
 collector_openmp_librankprof_openmp_so_LDADD = $(PROBE_LIBS)
 collector_openmp_librankprof_openmp_so_DEPENDENCIES = collector/librankprof.so collector/openmp/exports.map
 EXTRA_DIST += collector/openmp/exports.map
-
-# The tests' programs need omp.h and omp-tools.h, which clang-tidy's own release lacks.
-LINT_CPPFLAGS += -idirafter$$(clang-14 -print-resource-dir)/include
