@@ -170,9 +170,14 @@ static double measure_naming(struct scope *scope, struct quality *quality)
 
 static void measure_overhead(struct scope *scope, struct quality *quality)
 {
-    for (uint32_t i = 0; i < scope->profile->context_count; i++)
-        if (function_of(scope->profile, i)->kind == FUNCTION_OVERHEAD)
-            quality->overhead += scope->exclusive[i];
+    const struct work *work = nullptr;
+    for (uint32_t i = 0; i < scope->profile->context_count; i++) {
+        if (function_of(scope->profile, i)->kind != FUNCTION_OVERHEAD)
+            continue;
+        work = work ?: work_of_contexts(scope->pool, scope->profile);
+        /* MPI's own calls are mostly those that it spins on, where ours cost the job nothing. */
+        quality->overhead += work[i].kind == WORK_MPI ? 0 : scope->exclusive[i];
+    }
     if (quality->overhead > NOTABLE_OVERHEAD * scope->total && quality->samples >= 2 / NOTABLE_OVERHEAD)
         add_gap(scope->pool, quality,
                 "%s is <rankprof> itself, which slows code that makes very many short calls",

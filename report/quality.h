@@ -9,7 +9,7 @@
 struct quality {
     double sampled;        /* the share of the CPU time */
     double unwound, named; /* shares of what was sampled */
-    double overhead;       /* the amount in <rankprof> */
+    double overhead;       /* the amount in <rankprof>, outside MPI */
     double samples;
     double rate, asked_rate; /* in a second of CPU time */
     const char **gaps;       /* what is missing and why: phrases with no full stop, the gravest first */

@@ -261,6 +261,9 @@ bool is_system_header(const char *file)
 
 const char *called_name(const struct profile_function *function)
 {
+    /* Open MPI's function jumps there, and leaves no frame. */
+    if (!strcmp(function->name, "ompi_mpi_finalize"))
+        return "MPI_Finalize";
     return function->name + !strncmp(function->name, "PMPI_", 5);
 }
 
