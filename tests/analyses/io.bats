@@ -257,7 +257,7 @@ ONLY_THE_PROGRAMS='{row.path.split("/")[-1] for row in rows} <= {"shared", "last
 
 @test "a job that the site's default profiles keeps only the top folder of a path" {
     in_spool 0:1 RANKPROF_BY_DEFAULT=1 posix names
-    run -1 grep -a /work/ spool/*
+    run -1 grep -aF "/${PWD##*/}/work" spool/*
     gather
     view_shows io "row().path == '/$(pwd -P | cut -d/ -f2)/*'" 'row().bytes_written == 60'
 }

@@ -43,7 +43,7 @@ only_regions() { view_shows regions "sorted(r.region for r in rows if r.calls ==
     measured 0.11 0.12
     view_shows ranks "$paused <= rows[0].paused_time < $paused + 0.1"
     view_shows summary "rows[0].measured_time <= rows[0].elapsed - $paused"
-    grep -E '^Note +paused by the program for [0-9.]+ s of .*; (9[5-9] ms|0\.1[0-5] s) of CPU time' results/report.txt
+    grep -E '^Note +paused by the program for [0-9.]+ m?s of .*; (9[5-9] ms|0\.1[0-5] s) of CPU time' results/report.txt
 }
 
 @test "a long pause gives up the perf event, and the high rate comes back after it" {
