@@ -51,7 +51,7 @@ uint64_t *calls_sampled(struct thread *thread, struct form *form) SHARED(calls_s
 /* The amounts at a root that is no code: RAW_OWNER_TRUNCATED, RAW_OWNER_UNSAMPLED or RAW_OWNER_BLOCKED. */
 uint64_t *calls_unplaced(struct thread *thread, struct form *form, unsigned owner) SHARED(calls_unplaced);
 
-/* Call this when code is unloaded. */
+/* Call this when code is unloaded, and in the child of a fork. */
 void calls_forget_paths(void);
 
 /* Frees what the thread has remembered. */

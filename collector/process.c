@@ -117,6 +117,8 @@ static void after_fork(void)
 static void after_fork_in_child(void)
 {
     after_fork();
+    /* Their amounts are the parent's. They stay mapped, as a handler that forks may return to a search. */
+    calls_forget_paths();
     if (this_thread && !process.ended)
         begin_first_thread(this_thread, false);
 }

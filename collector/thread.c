@@ -93,7 +93,6 @@ void thread_begin(struct thread *thread, struct raw_file_slot *slot)
     thread->owns_slot = slot;
     thread->slot = slot ? slot : &arena.header->first_slot;
     thread->paused = false;
-    calls_release(thread); /* after a fork, its amounts are the parent's */
     ADD(&arena.header->threads_started, 1);
     meter_begin(thread);
     this_thread = thread;

@@ -194,6 +194,10 @@ load collector
     hazard fork_beside_threads
 }
 
+@test "fork: in a handler, which returns in the child to a wrapper that it interrupted" {
+    harmless 0 "$HAZARDS" fork_in_handler
+}
+
 @test "exec: no signal is left to kill the new program, and no time is counted twice" {
     harmless 0 "$HAZARDS" exec_chain 10
     # Each program's time after its last sample cannot be told from the next one's loading.

@@ -54,6 +54,43 @@ HAZARD(fork_beside_threads)
     during_marked_work(fork_briefly);
 }
 
+static volatile sig_atomic_t is_child, has_forked;
+
+static void fork_and_return(int)
+{
+    int saved_errno = errno;
+    pid_t child = fork();
+    is_child = child == 0;
+    if (child)
+        wait_for_success(child);
+    has_forked = true;
+    errno = saved_errno;
+}
+
+/* A long path keeps a probe busy in its search for most of the time. */
+DISTINCT static void call_from_depth(int depth) // NOLINT(misc-no-recursion)
+{
+    if (depth) {
+        call_from_depth(depth - 1);
+    } else {
+        while (!has_forked)
+            CHECK(write(-1, "", 0) < 0);
+    }
+    __asm__ volatile("");
+}
+
+HAZARD(fork_in_handler)
+{
+    signal(SIGALRM, fork_and_return);
+    for (int round = 0; round < 20; round++) {
+        has_forked = false;
+        ualarm(1000, 0);
+        call_from_depth(200);
+        if (is_child)
+            _exit(0);
+    }
+}
+
 /* The last image has no collector, and inherits a blocked signal if one was pending. */
 HAZARD(exec_chain)
 {
