@@ -17,9 +17,14 @@
 struct stripe {
     alignas(128) bool lock;
     uint32_t used, vacant;
+};
+
+/* A stripe's blocks. A fork wipes them but not their address, which the child still needs if a handler forked
+ * in the midst of a change. */
+static struct store {
     size_t size;
     struct block *blocks;
-};
+} stores[STRIPES];
 
 static struct table {
     bool is_claimed; /* a fork wipes this with the rest */
@@ -62,26 +67,32 @@ static bool make_table(void)
     return true;
 }
 
-static bool grow(struct stripe *stripe)
+static struct store *store_of(const struct stripe *stripe)
 {
-    size_t size = stripe->size ? 2 * stripe->size : SYS_PAGE;
+    return &stores[stripe - table->stripes];
+}
+
+static bool grow(struct store *store)
+{
+    size_t size = store->size ? 2 * store->size : SYS_PAGE;
     long moved =
-        stripe->size ? SYS(mremap, stripe->blocks, stripe->size, size, MREMAP_MAYMOVE) : (long)map(size);
+        store->size ? SYS(mremap, store->blocks, store->size, size, MREMAP_MAYMOVE) : (long)map(size);
     if (moved <= 0)
         return false;
-    stripe->blocks = (struct block *)moved;
-    stripe->size = size;
+    store->blocks = (struct block *)moved;
+    store->size = size;
     return true;
 }
 
 static uint32_t claim(struct stripe *stripe)
 {
+    struct store *store = store_of(stripe);
     uint32_t place = stripe->vacant;
     if (place) {
-        stripe->vacant = stripe->blocks[place].next;
+        stripe->vacant = store->blocks[place].next;
         return place;
     }
-    return (stripe->used + 2) * sizeof *stripe->blocks <= stripe->size || grow(stripe) ? ++stripe->used : 0;
+    return (stripe->used + 2) * sizeof *store->blocks <= store->size || grow(store) ? ++stripe->used : 0;
 }
 
 static struct block unlink_block(struct stripe *stripe, struct bucket *bucket, uintptr_t address)
@@ -89,7 +100,7 @@ static struct block unlink_block(struct stripe *stripe, struct bucket *bucket, u
     struct block found = {};
     uint32_t marks = 0;
     for (uint32_t *link = &bucket->first, place; (place = *link);) {
-        struct block *block = &stripe->blocks[place];
+        struct block *block = &store_of(stripe)->blocks[place];
         if (block->address == address) {
             found = *block;
             *link = block->next;
@@ -126,7 +137,7 @@ bool blocks_add(struct block block, struct block *displaced)
     uint32_t place = claim(stripe);
     if (place) {
         block.next = bucket->first;
-        stripe->blocks[place] = block;
+        store_of(stripe)->blocks[place] = block;
         bucket->first = place;
         STORE(&bucket->marks, bucket->marks | blocks_mark(block.address));
     }
@@ -160,5 +171,8 @@ void blocks_begin_in_child(void)
     /* Linux before 4.14 does not wipe. */
     if (table->is_claimed)
         SYS(madvise, table, table_size(blocks.mask + 1), MADV_DONTNEED);
+    /* Another thread may have been moving one. */
+    for (size_t i = 0; i < STRIPES; i++)
+        stores[i] = (struct store){};
     table->is_claimed = true;
 }

@@ -198,7 +198,12 @@ static void begin_thread(struct thread *thread)
 {
     if (thread->tid != process.pid || !has_books)
         return;
-    blocks_begin_in_child();
+    if (is_busy) {
+        ledger_note("a child's heap was not measured, as a signal handler forked it inside malloc or free");
+        memory_stand_aside();
+    } else {
+        blocks_begin_in_child();
+    }
     sampler_restart();
     open_books(thread);
 }

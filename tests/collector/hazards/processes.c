@@ -79,13 +79,24 @@ DISTINCT static void call_from_depth(int depth) // NOLINT(misc-no-recursion)
     __asm__ volatile("");
 }
 
+static void allocate_until_forked(void)
+{
+    while (!has_forked) {
+        void *volatile block = malloc(50'000);
+        free(block);
+    }
+}
+
 HAZARD(fork_in_handler)
 {
-    signal(SIGALRM, fork_and_return);
-    for (int round = 0; round < 20; round++) {
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = fork_and_return}, nullptr);
+    for (int round = 0; round < 72; round++) {
         has_forked = false;
-        ualarm(1000, 0);
-        call_from_depth(200);
+        ualarm(300, 0);
+        if (round % 6)
+            allocate_until_forked();
+        else
+            call_from_depth(200);
         if (is_child)
             _exit(0);
     }
