@@ -163,8 +163,17 @@ static bool is_under_valgrind(void)
     return preload && strstr(preload, "/vgpreload_");
 }
 
+/* Where a script has left a probe in LD_PRELOAD without us, we are loaded as its dependency, and after libc.
+ * Then no wrapper of ours is called, and no function comes next. */
+static bool stands_before_libc(void)
+{
+    return NEXT(_exit);
+}
+
 static bool join_rank(void)
 {
+    if (!stands_before_libc())
+        return false;
     struct task task;
     char folder[PATH_MAX];
     enum task_role role = task_identify(&task, folder);

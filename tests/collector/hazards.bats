@@ -242,6 +242,11 @@ load collector
     hazard own_copies_of_our_libraries
 }
 
+@test "loading: a script leaves the probes in LD_PRELOAD, and takes the collector out" {
+    # shellcheck disable=SC2016 # the profiled shell expands it
+    harmless 0 sh -c 'LD_PRELOAD=${LD_PRELOAD%"$1"} exec "$0" plain_work 1' "$HAZARDS" "$COLLECTOR"
+}
+
 @test "loading: a sandbox that refuses perf events and process_vm_readv" {
     hazard in_sandbox "$HAZARDS" in_dlopen
     rankprof report rate-10000 | grep 'perf events were refused'
