@@ -13,6 +13,7 @@
 static struct resident {
     bool is_unseen;
     uint64_t due;
+    uint64_t first_at_work;   /* when the first thread last was */
     uint64_t time, cpu_time;  /* at the last reading */
     uint64_t peak, peak_time; /* when last asked for */
 } last;
@@ -62,8 +63,24 @@ static void take_reading(uint64_t now)
     last.cpu_time = cpu_time;
 }
 
+/* A reading takes the lowest free descriptor, which another thread may be about to fill by dup2, or by open
+ * after a close. We would then read the program's file, and close it. Such code runs in the first thread, and
+ * may well count on OpenMP's workers to open nothing. So they read only when it has been idle. */
+static bool is_left_to_first_thread(uint64_t now)
+{
+    uint64_t patience = MIN(4 * MAX(process.period, process.tick), MOST_INTERVAL);
+    uint64_t seen = LOAD(&last.first_at_work);
+    if (!this_thread || this_thread->tid != process.pid)
+        return MAX(now, seen) - MIN(now, seen) < patience;
+    if (now - seen > patience / 16)
+        STORE(&last.first_at_work, now);
+    return false;
+}
+
 void resident_follow(uint64_t now)
 {
+    if (is_left_to_first_thread(now))
+        return;
     uint64_t due = LOAD(&last.due);
     /* The clock can be set back. */
     if (now < due && due - now <= 2 * MOST_INTERVAL)
@@ -91,6 +108,7 @@ void resident_begin_process(bool is_unseen)
     uint64_t now = sys_time_of_day();
     /* The mark so far may be that of the program before exec. */
     last = (struct resident){.is_unseen = is_unseen,
+                             .first_at_work = now,
                              .time = now,
                              .cpu_time = sys_clock(CLOCK_PROCESS_CPUTIME_ID),
                              .peak = (uint64_t)meter_usage(RUSAGE_THREAD).ru_maxrss * 1024,

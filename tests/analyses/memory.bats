@@ -204,6 +204,11 @@ with h5py.File("results/profile.h5", "r+") as file:
     rankprof report results --view resident | grep 'outside the heap'
 }
 
+@test "a worker takes no descriptor from under a busy first thread, and reads the size for an idle one" {
+    run -137 profiled memory,rate=10 heaps redirecting
+    view_shows resident 'sum((r.resident or 0) > 5e7 for r in rows[-5:]) >= 3'
+}
+
 @test "memory_leak: what grows to the end, but not what is kept, renewed or taken late" {
     mkdir healthy
     (cd healthy && ! profiled memory heaps holding) 3>&- &

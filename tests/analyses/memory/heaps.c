@@ -306,6 +306,40 @@ static void computing(void)
     }
 }
 
+static _Atomic bool is_over;
+
+static void *churn_until_over(void *)
+{
+    while (!is_over)
+        free(first(nullptr, 100'000));
+    return nullptr;
+}
+
+static void *hold_and_churn(void *)
+{
+    char *memory = mmap(nullptr, 50 * MB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(memory != MAP_FAILED);
+    memset(memory, 1, 50 * MB);
+    for (double end = seconds_on(CLOCK_MONOTONIC) + 0.4; seconds_on(CLOCK_MONOTONIC) < end;)
+        free(first(nullptr, 100'000));
+    raise(SIGKILL);
+    return nullptr;
+}
+
+/* The first thread reuses the lowest free descriptor beside a worker, and then leaves the work to another. */
+static void redirecting(void)
+{
+    pthread_t worker;
+    int lowest = dup(STDERR_FILENO);
+    CHECK(pthread_create(&worker, nullptr, churn_until_over, nullptr) == 0);
+    for (double end = seconds_on(CLOCK_MONOTONIC) + 0.2; seconds_on(CLOCK_MONOTONIC) < end;)
+        CHECK(close(lowest) == 0 && dup(STDERR_FILENO) == lowest);
+    is_over = true;
+    CHECK(pthread_join(worker, nullptr) == 0 &&
+          pthread_create(&worker, nullptr, hold_and_churn, nullptr) == 0);
+    pthread_join(worker, nullptr);
+}
+
 static void nothing(void)
 {
 }
@@ -333,6 +367,7 @@ int main(int argc, char **argv)
     CASE(holding)
     CASE(churning)
     CASE(computing)
+    CASE(redirecting)
     CASE(nothing)
     return 2;
 }
