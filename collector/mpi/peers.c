@@ -28,6 +28,7 @@ static int world_rank(struct address address)
         return NO_WORLD_RANK;
     uword group = 0, world = 0;
     int is_inter = 0, rank = NO_WORLD_RANK;
+    own_work++; /* MPICH builds a group when it is first asked for */
     if (!address.is_window)
         mpi.Comm_test_inter(address.group, &is_inter);
     (address.is_window ? mpi.Win_get_group
@@ -37,6 +38,7 @@ static int world_rank(struct address address)
     mpi.Group_translate_ranks(group, 1, &address.rank, world, &rank);
     mpi.Group_free(&group);
     mpi.Group_free(&world);
+    own_work--;
     return rank;
 }
 

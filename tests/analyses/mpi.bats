@@ -192,6 +192,14 @@ waits_as_printed() {
     view_shows mpi 'row(function="MPI_Barrier").calls in (2, 3)'
 }
 
+@test "what MPI allocates to answer the probe is not in the program's heap" {
+    mpi_tool mpich mpicc -std=gnu23 -g -o fresh "$OWN/fresh.c"
+    PROFILE=mpi,memory on mpich 1 ./fresh
+    view_shows mpi-peers 'row(rank=0, peer=0).messages == 20000'
+    view_shows 'functions --metric memory_allocated --top all' 'those(function="*MPI_Init")' \
+        'not those(function="*MPI_Comm_group")'
+}
+
 @test "tiny messages are a finding" {
     on openmpi 1 oddities chatter
     view_shows findings '"MPI_Sendrecv in chatter (oddities.c:" in row(finding="tiny_messages").evidence'
