@@ -29,6 +29,5 @@ uint64_t steering_paused_part(uint64_t amount, struct moment from, struct moment
     uint64_t elapsed = excess(to.age, from.age), measured = excess(to.measured, from.measured);
     if (!measured)
         return to.word & RAW_PAUSED ? amount : 0;
-    return measured >= elapsed ? 0
-                               : (uint64_t)((double)amount * (double)(elapsed - measured) / (double)elapsed);
+    return measured >= elapsed ? 0 : times_ratio(amount, ratio(elapsed - measured, elapsed));
 }

@@ -33,7 +33,7 @@ static void calibrate(void)
     uint64_t ticks = excess(now.ticks, origin.ticks);
     if (!ticks)
         return;
-    STORE(&stopwatch.scale, (uint64_t)((double)(now.time - origin.time) / (double)ticks * 0x1p32));
+    STORE(&stopwatch.scale, ratio(now.time - origin.time, ticks));
     STORE(&stopwatch.baseline, ticks);
 }
 

@@ -27,7 +27,7 @@ static inline uint64_t stopwatch_between(uint64_t start, uint64_t end)
     uint64_t ticks = excess(end, start);
     if (__builtin_expect(ticks > stopwatch.baseline, 0))
         stopwatch_refine();
-    return (uint64_t)((unsigned __int128)ticks * stopwatch.scale >> 32);
+    return times_ratio(ticks, stopwatch.scale);
 }
 
 static inline uint64_t stopwatch_since(uint64_t start)

@@ -73,3 +73,17 @@ static inline uint64_t excess(uint64_t amount, uint64_t over)
 {
     return amount > over ? amount - over : 0;
 }
+
+/* In units of 2^-32, for a quotient below 2^32. Outside the signal handler, floating point would raise the
+ * program's flags and traps. */
+static inline uint64_t ratio(uint64_t dividend, uint64_t divisor)
+{
+    for (; dividend >> 32; dividend /= 2)
+        divisor /= 2;
+    return (dividend << 32) / MAX(divisor, 1);
+}
+
+static inline uint64_t times_ratio(uint64_t amount, uint64_t factor)
+{
+    return (uint64_t)((unsigned __int128)amount * factor >> 32);
+}

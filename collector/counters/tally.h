@@ -12,13 +12,16 @@ static inline void tally_event(const struct plan_event *event, const struct read
                                uint64_t tally[TALLY_COLUMNS])
 {
     int64_t sum = 0;
-    double coverage = 1;
+    uint64_t waiting = 0;
+    bool is_absent = false;
     for (const struct plan_term *term = event->terms; term < event->terms + event->term_count; term++) {
-        sum += (int64_t)reading_scaled(readings[term->source]) * term->weight;
-        coverage = MIN(coverage, reading_coverage(readings[term->source]));
+        struct reading reading = readings[term->source];
+        sum += (int64_t)reading_scaled(reading) * term->weight;
+        waiting = MAX(waiting, reading_waiting(reading, time));
+        is_absent |= reading.enabled && !reading.running;
     }
     /* A difference of two estimates can come out below 0. */
-    tally[TALLY_COUNT] = coverage > 0 ? (uint64_t)MAX(sum, 0) : 0;
-    tally[TALLY_ENABLED_TIME] = coverage > 0 ? time : 0;
-    tally[TALLY_WAITING_TIME] = coverage > 0 ? (uint64_t)((1 - coverage) * (double)time) : 0;
+    tally[TALLY_COUNT] = is_absent ? 0 : (uint64_t)MAX(sum, 0);
+    tally[TALLY_ENABLED_TIME] = is_absent ? 0 : time;
+    tally[TALLY_WAITING_TIME] = is_absent ? 0 : waiting;
 }

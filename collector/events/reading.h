@@ -17,10 +17,12 @@ static inline struct reading reading_since(struct reading now, struct reading be
                             now.running > before.running ? now.running - before.running : 0};
 }
 
-/* The share of the time for which it had a counter. */
-static inline double reading_coverage(struct reading reading)
+/* Its share of `time` without a counter. */
+static inline uint64_t reading_waiting(struct reading reading, uint64_t time)
 {
-    return reading.running >= reading.enabled ? 1 : (double)reading.running / (double)reading.enabled;
+    if (reading.running >= reading.enabled)
+        return 0;
+    return (uint64_t)((unsigned __int128)time * (reading.enabled - reading.running) / reading.enabled);
 }
 
 static inline uint64_t reading_scaled(struct reading reading)

@@ -182,6 +182,11 @@ load collector
     done
 }
 
+@test "signals: the program traps on inexact floating-point results" {
+    compile gcc traps traps.c -lm
+    harmless 0 ./traps
+}
+
 @test "fork: children are sampled" {
     hazard forked_children
 }
