@@ -14,7 +14,7 @@ common_libcommon_a_SOURCES = \
 	common/printable.c common/printable.h \
 	common/quantity.c common/quantity.h \
 	common/rankset.c common/rankset.h \
-	common/raw.c common/raw.h common/raw_format.h common/raw_steering.h \
+	common/raw.c common/raw.h common/raw_format.h common/raw_parse.c common/raw_steering.h \
 	common/regions.h \
 	common/spec.c common/spec.h \
 	common/task.c common/task.h \

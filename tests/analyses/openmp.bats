@@ -308,3 +308,8 @@ SLACK=0.02
     grep -x dl_iterate_phdr imported
     run -1 grep -Ev '^(_|str|mem|dl|rankprof_)' imported
 }
+
+@test "regions that a full raw file had no room for are not said to be none" {
+    profiled openmp env RANKPROF_TASK=small:0:1 RANKPROF_BUDGET=4096 "$BIN/regions-gomp" uneven
+    grep '^OpenMP .*the raw file was full' results/report.txt
+}

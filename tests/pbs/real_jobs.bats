@@ -135,6 +135,15 @@ needs_ssh() {
     run ! grep -e 'left no data' -e ssh err
 }
 
+@test "real PBS: every analysis measures on both nodes" {
+    run_job "pbsdsh -- /bin/sh -c '$BUSY; printf 12345 >>/home/$RANKPROF_PBS_USER/written'" "${TWO_NODES[@]}" \
+        -l profile=wallclock:counters:page-faults@10:mpi:io:memory:openmp
+    grep -E '^Heap +peak' err
+    grep -E '^Counters' err
+    as_user rankprof report "$JOB" --view io --format csv | grep '/written,0,10,'
+    as_user rankprof report "$JOB" --view events --format csv | grep '^page-faults,[0-9]*,,2,'
+}
+
 @test "real PBS: Open MPI's ranks that ssh starts are named as missing, and the remedy works" {
     build_with openmpi
     needs_ssh

@@ -14,6 +14,16 @@ setup_file() { start_cluster "PartitionName=forced Nodes=ALL OverSubscribe=FORCE
     spool_is_empty
 }
 
+@test "every analysis at once measures a rank on each node, beside ranks that are left alone" {
+    mpicc.openmpi -O2 -g -o imbalance "$ROOT/examples/imbalance.c" -lm
+    run -0 --separate-stderr alice srun --mpi=pmix -N2 -n3 \
+        --profile=wallclock,counters=software,page-faults@10,mpi,io,memory,openmp,rank=0,2 ./imbalance 2
+    [[ $output == "2 steps on 3 ranks, energy "* ]]
+    contains "$stderr" $'\nWaiting ' $'\nMPI ' $'\nHeap ' $'\nCounters ' $'\nEvents '
+    has_steps rankprof-* "0 imbalance: 0@n1 2@n2"
+    alice rankprof report rankprof-* --view mpi --format csv | grep '^MPI_Allreduce,4,32,'
+}
+
 @test "an #SBATCH line gives one database with a step for each srun and mpirun" {
     cat >job.sh <<'END'
 #!/bin/sh

@@ -1,5 +1,6 @@
 #include "report/analyses/openmp/openmp.h"
 
+#include "common/raw.h"
 #include "report/analyses/openmp/lock_sites.h"
 #include "report/analyses/openmp/parallel_regions.h"
 
@@ -23,6 +24,14 @@ static int line_on_locks(const struct summary *summary, const char **text)
     return 0;
 }
 
+static bool lacked_room(const struct scope *scope)
+{
+    for (size_t i = 0; i < scope->rank_count; i++)
+        if (scope->ranks[i]->troubles & (RAW_TROUBLE_BUDGET | RAW_TROUBLE_DISK_FULL))
+            return true;
+    return false;
+}
+
 static int line(const struct summary *summary, const char **text)
 {
     const struct parallel_regions *regions = parallel_regions_of(summary->scope, summary->hotspots->work);
@@ -30,6 +39,10 @@ static int line(const struct summary *summary, const char **text)
         return -1;
     const double *totals = regions->totals;
     double whole = omp_thread_time(totals);
+    if (!(whole > 0) && lacked_room(summary->scope)) {
+        *text = "no parallel region was recorded, but the raw file was full";
+        return 0;
+    }
     if (!(whole > 0))
         return line_on_locks(summary, text);
     *text =
