@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/raw_steering.h"
+#include "common/util.h"
 
 /* Reads the part of the sparse file that is in use, and `margin` bytes that may be by now. */
 static struct raw *read_snapshot(int fd, size_t margin, struct error *error)

@@ -34,9 +34,10 @@ int order_write(const char *folder, const char *name, const char *text, struct e
 
 static int steer_file(int fd, enum order order)
 {
-    /* One with no magic yet reads the order itself, and may have no block behind its first page. */
+    /* One with no magic yet reads the order itself, and may have no block behind its first page.
+     * A finished one can be joined again, as by each task that pbsdsh starts on a node. */
     struct raw_file_header seen;
-    if (pread(fd, &seen, sizeof seen, 0) != sizeof seen || seen.magic != RAW_MAGIC || seen.finished)
+    if (pread(fd, &seen, sizeof seen, 0) != sizeof seen || seen.magic != RAW_MAGIC)
         return 0;
     struct raw_file_header *header = mmap(nullptr, sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (header == MAP_FAILED)

@@ -310,6 +310,6 @@ SLACK=0.02
 }
 
 @test "regions that a full raw file had no room for are not said to be none" {
-    profiled openmp env RANKPROF_TASK=small:0:1 RANKPROF_BUDGET=4096 "$BIN/regions-gomp" uneven
+    profiled openmp env RANKPROF_TASK=small:0:1 RANKPROF_BUDGET=2048 "$BIN/regions-gomp" uneven
     grep '^OpenMP .*the raw file was full' results/report.txt
 }

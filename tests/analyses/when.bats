@@ -144,6 +144,15 @@ in_background() {
     contains "$output" "has ended"
 }
 
+@test "rankprof resume reaches a rank whose first process has ended, for the next one that joins it" {
+    local task='RANKPROF_TASK=tasks:0:1 script'
+    in_background paused sh -c "$task left=20; script tell=ready await=resumed; $task kept=50"
+    rankprof resume results
+    touch resumed
+    wait "$RUN"
+    view_shows functions 'within(row(function="kept_work").inclusive, 0.05, 0.5)' 'not those(function="left_work")'
+}
+
 @test "rankprof resume ends paused and a delay, grants a duration again, and leaves the program's pause" {
     in_background paused,delay=1h,duration=0.02s script begin=r tell=ready await=1 sleep=30 tell=over await=2 \
         sleep=30 pause tell=again await=3 left=20 end=r
