@@ -15,9 +15,12 @@ from typing import Callable
 from figures import Figures, added, show
 
 BUILD = Path(sys.argv[1]).resolve()
-RANKPROF = str(Path(sys.argv[2]) / "rankprof")
+RANKPROF = str(Path(sys.argv[2]).resolve() / "rankprof")
 SOURCES = Path(__file__).resolve().parent
 EVERYTHING = "wallclock,counters,page-faults@1000,mpi,io,memory,openmp"
+PEER_SECONDS = 40
+# A peer that adds less does not record the call, and so is no peer there.
+LEAST_RECORDING_NS = 20
 MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-n"]
 
 # For each analysis: the compiler of its bench/NAME_cost.c, what starts that, and how its peers are run.
@@ -63,12 +66,19 @@ def calls() -> None:
         commands = {"none": [*launcher, program], "rankprof": [*profiled(profile), *launcher, program]}
         found = best(commands, 5, labelled)
         for peer, prefix in peers.items():
-            if shutil.which(peer):
-                for label, figures in best({peer: [*launcher, *prefix, program]}, 1, labelled).items():
+            if not shutil.which(peer):
+                continue
+            try:
+                command = ["timeout", str(PEER_SECONDS), *launcher, *prefix, program]
+                for label, figures in best({peer: command}, 1, labelled).items():
                     found.get(label, {}).update(figures)
+            except subprocess.CalledProcessError as failure:
+                print(f"{name}: {peer} failed or took too long, with status {failure.returncode}")
         for label, figures in found.items():
-            fastest_peer = min(peers, key=lambda peer: figures.get(peer, float("inf")), default="")
-            show(f"{name}: added to {label} ({figures['none']:.1f} ns)", "ns", added(figures), fastest_peer)
+            costs = {tool: cost for tool, cost in added(figures).items()
+                     if tool not in peers or cost > LEAST_RECORDING_NS}
+            fastest_peer = min(peers, key=lambda peer: costs.get(peer, float("inf")), default="")
+            show(f"{name}: added to {label} ({figures['none']:.1f} ns)", "ns", costs, fastest_peer)
 
 
 def slowdown(title: str, command: list[str], rounds: int, read: Callable[[str], Figures]) -> None:
