@@ -18,21 +18,35 @@ refused() {
     [[ $output == *"$1"* ]]
 }
 
-# A released sample is never made again: every later release must pass this with the same bytes.
-@test "the stored sample of format 1 is read whole" {
-    [ "$(sha256sum <"$SAMPLE")" = "d0837e1b2931f4dff8a2b434027c1dde41e8b6c774df8b42c7ed7922731a2cdd  -" ]
-    [ "$("$STAGE" read "$SAMPLE")" = "4 ranks, 2294408000 ns in values, 2294408000 ns in statistics" ]
-    "$STAGE" -n merge profile.h5 "$SAMPLE"
-    python "$SAMPLE" <<'END'
+# is_read_whole SAMPLE SHA256 COLUMNS. A released sample is never made again: every later release must pass this
+# with the same bytes.
+is_read_whole() {
+    [ "$(sha256sum <"$1")" = "$2  -" ]
+    "$STAGE" -n merge profile.h5 "$1"
+    python "$1" "$3" <<'END'
 import numpy
 stored, copied = tables.columns(sys.argv[1]), tables.columns("profile.h5")
-assert len(stored) == 175
+assert len(stored) == int(sys.argv[2])
 for name, column in stored.items():
     if column.dtype.kind == "f":
         numpy.testing.assert_allclose(copied[name], column, rtol=1e-14, err_msg=name)
     else:
         assert copied[name].tolist() == column.tolist(), name
 END
+}
+
+@test "the stored sample of format 1 with every analysis is read whole" {
+    local sample=$ROOT/tests/data/profile-1-analyses.h5 view
+    is_read_whole "$sample" 9e8e9440c27390a913c0400a0c4e578dd4c63bd187f5a6c766deff2da1c90ace 190
+    for view in mpi:MPI_Allreduce,6,48, io:out.0,0,39,2, memory:,3243043,3243043,0,27, waits:MPI_Init,libmpi \
+        counters:page_faults,metric,count,2518, events:page-faults,2703,; do
+        rankprof report "$sample" --view "${view%%:*}" --format csv | grep -F "${view#*:}"
+    done
+}
+
+@test "the stored sample of format 1 is read whole" {
+    is_read_whole "$SAMPLE" d0837e1b2931f4dff8a2b434027c1dde41e8b6c774df8b42c7ed7922731a2cdd 175
+    [ "$("$STAGE" read "$SAMPLE")" = "4 ranks, 2294408000 ns in values, 2294408000 ns in statistics" ]
     run -0 rankprof report "$SAMPLE"
     [[ $output == *"job 4711"*"node n03 is missing"*compute_forces* ]]
 }
