@@ -38,8 +38,8 @@ END
 @test "the stored sample of format 1 with every analysis is read whole" {
     local sample=$ROOT/tests/data/profile-1-analyses.h5 view
     is_read_whole "$sample" 9e8e9440c27390a913c0400a0c4e578dd4c63bd187f5a6c766deff2da1c90ace 190
-    for view in mpi:MPI_Allreduce,6,48, io:out.0,0,39,2, memory:,3243043,3243043,0,27, waits:MPI_Init,libmpi \
-        counters:page_faults,metric,count,2518, events:page-faults,2703,; do
+    for view in 'mpi:MPI_Allreduce,6,48,' 'io:out.0,0,39,2,' 'memory:,3243043,3243043,0,27,' 'waits:MPI_Init,libmpi' \
+        'counters:page_faults,metric,count,2518,' 'events:page-faults,2703,'; do
         rankprof report "$sample" --view "${view%%:*}" --format csv | grep -F "${view#*:}"
     done
 }
